@@ -1,0 +1,29 @@
+# Adds every .cpp file below `folder` to `target`. Each folder becomes one unity file, so names in
+# anonymous namespaces must be unique within a folder.
+function(ibatlas_add_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE group)
+    string(MAKE_C_IDENTIFIER ${group} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IBATLAS_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Makes the current folder the library ibatlas_<name>. Its headers are reached through a directory
+# that holds this layer alone, so including a layer that is not linked fails to compile.
+function(ibatlas_add_layer name)
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${name} SYMBOLIC)
+  add_library(ibatlas_${name} STATIC)
+  ibatlas_add_sources(ibatlas_${name} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(ibatlas_${name} PUBLIC ${root})
+endfunction()

@@ -1,0 +1,13 @@
+ibatlas_add_layer(daemon)
+target_link_libraries(ibatlas_daemon
+  PUBLIC ibatlas_api
+  PRIVATE Boost::headers CLI11::CLI11 PkgConfig::IBMAD PkgConfig::SYSTEMD spdlog::spdlog
+    Threads::Threads tomlplusplus::tomlplusplus)
+
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+  file(GLOB awaited CONFIGURE_DEPENDS main.cpp*)
+  return()
+endif()
+add_executable(ibatlas main.cpp)
+target_link_libraries(ibatlas PRIVATE ibatlas_daemon)
+set_target_properties(ibatlas PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

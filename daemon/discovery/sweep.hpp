@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "daemon/mad/directed_route.hpp"
+#include "daemon/transport/event_loop.hpp"
+#include "daemon/transport/local_port.hpp"
+#include "topology/model/snapshot.hpp"
+
+namespace ibatlas {
+
+// MADs that the engine has handled. Retries by the kernel are invisible to it.
+struct Traffic {
+  uint64_t smps = 0;
+  uint64_t sa_requests = 0;
+  uint64_t pma_requests = 0;
+  uint64_t timeouts = 0;
+  uint64_t busy_replies = 0;
+  uint64_t stray_replies = 0;  // Late, repeated or malformed.
+};
+
+// A port beyond which the sweep could not see.
+struct SilentPort {
+  PortRef port;
+  DirectedRoute route;  // To the port's own node.
+  DoubtReason reason = DoubtReason::no_answer;
+};
+
+// The local port's addresses, which SA requests need.
+struct LocalAddress {
+  Lid lid;
+  Lid sm_lid;  // 0 before a subnet manager has been here.
+  uint8_t sm_sl = 0;
+  uint64_t subnet_prefix = 0;
+};
+
+struct SweepProgress {
+  size_t switches = 0;
+  size_t adapters = 0;
+  size_t links = 0;
+  uint64_t smps = 0;
+};
+
+struct Sweep {
+  // Only what answered, with a Doubt on each silent port. Its time is when the sweep ended.
+  // carry_forward() makes the next snapshot of it.
+  Snapshot observed;
+  std::vector<SilentPort> silent;  // In order of port.
+  LocalPort local_port;
+  Micros duration{};
+  Traffic traffic;  // Of this sweep alone.
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+namespace ibatlas {
+
+using Micros = std::chrono::microseconds;
+using Instant = std::chrono::time_point<std::chrono::steady_clock, Micros>;
+
+// The fabric thread as the protocol code sees it: a real thread in the product, and virtual time in
+// tests. Tasks run one at a time, and those still pending when the loop stops are dropped.
+class EventLoop {
+ public:
+  virtual ~EventLoop() = default;
+  virtual Instant now() const = 0;
+  // From any thread.
+  virtual void post(std::function<void()> task) = 0;
+  // From the loop's own thread. There is no cancelling: let the task check if it is still wanted.
+  virtual void at(Instant time, std::function<void()> task) = 0;
+  void after(Micros delay, std::function<void()> task) { at(now() + delay, std::move(task)); }
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,10 @@
+# Each NAME_fuzz.cpp is the program NAME_fuzz; its seeds are in corpus/NAME.
+file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)
+add_custom_target(fuzzers)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ibatlas_daemon)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()

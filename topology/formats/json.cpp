@@ -1,0 +1,25 @@
+#include "topology/formats/json.hpp"
+
+#include <cmath>
+
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas {
+
+std::string dump_json(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void to_json(Json& json, Guid guid) { json = to_string(guid); }
+void to_json(Json& json, Lid lid) { json = lid.value; }
+
+Json json_number(std::optional<double> value) {
+  constexpr double kLargestExactInteger = 9e15;
+  if (!value) return nullptr;
+  if (std::abs(*value) < kLargestExactInteger && *value == std::trunc(*value)) {
+    return static_cast<int64_t>(*value);
+  }
+  return *value;
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace ibatlas {
+
+// The one JSON type. Headers take it from here; sources that use it include json_values.hpp.
+using Json = nlohmann::ordered_json;
+
+// Unlike Json::dump(), this never throws on invalid UTF-8, which node descriptions can hold.
+std::string dump_json(const Json& value, int indent = -1);
+
+}  // namespace ibatlas

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "topology/model/snapshot.hpp"
+
+namespace ibatlas {
+
+// False if `observed` shares no switch with `previous` (no connected port, if either has no
+// switch).
+bool is_same_fabric(const Snapshot& previous, const Snapshot& observed);
+
+// The snapshot that follows `previous`, given what a sweep or a dump observed. Whatever is neither
+// seen nor proven gone is kept with its last values and a Doubt, dated `observed.time` when new.
+// Nodes that did not change are shared with `previous`, which may be empty.
+//
+//  - A link is removed only when one end answers that it is down or has another peer, or with a
+//  node.
+//  - A node is removed when every way to it from the answering fabric is proven down.
+//  - If the part cut off in that way is most of the fabric, it is we who are isolated: it is
+//  unknown.
+Snapshot carry_forward(const Snapshot& previous, Snapshot observed);
+
+// `snapshot` without the unknown links on `place` (on every port of the node, if `port` is empty),
+// and without the unknown nodes that were held only by them.
+Snapshot forget_unknown(const Snapshot& snapshot, Guid place, std::optional<uint8_t> port);
+
+}  // namespace ibatlas

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ibatlas {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);  // ASCII letters only.
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+// Whoever owns a host sets its description, so it may hold any bytes. This replaces invalid UTF-8
+// with U+FFFD, and control and direction-changing characters with '?', so that the text can do
+// nothing to a terminal, a log or a line-based file.
+std::string printable(std::string_view text);
+
+// "1 link", "2 links". The plural defaults to the singular and an "s".
+std::string counted(size_t count, std::string_view singular, std::string_view plural = {});
+
+// Empty unless all of `text` is one number that fits.
+template <typename Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer value{};
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value, base);
+  if (error != std::errc{} || end != last) return std::nullopt;
+  return value;
+}
+
+}  // namespace ibatlas
