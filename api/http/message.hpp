@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "topology/formats/text_stream.hpp"
+
+// HTTP messages as plain values, so that only the server and the client see Beast.
+namespace ibatlas::http {
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+// The first header of that name, in any letter case.
+std::optional<std::string_view> find_header(const Headers& headers, std::string_view name);
+
+struct Request {
+  std::string method = "GET";
+  std::string target = "/";  // Path and query, percent-encoded.
+  Headers headers;
+  std::string body;
+};
+
+// A body without an end, such as server-sent events. The server calls it from one thread at a time.
+class Feed {
+ public:
+  virtual ~Feed() = default;
+  // Called once, before any read(). From then on, any thread may call `wake` to say that read() may
+  // have more. It does not block.
+  virtual void start(std::function<void()> wake) = 0;
+  // Appends a bounded amount of what is ready, which may be nothing. Runs on a worker.
+  virtual void read(std::string& out) = 0;
+  // What to send when nothing else was sent for a while, so that proxies keep the connection.
+  virtual std::string heartbeat() const = 0;
+};
+
+// At most one of `body`, `stream` and `feed` is set. The client only ever fills `body`.
+struct Response {
+  unsigned status = 200;
+  Headers headers;
+  std::string body;
+  TextStream stream;
+  std::shared_ptr<Feed> feed;
+};
+
+// `text` as one path segment, or as one value in a query.
+std::string percent_encode(std::string_view text);
+
+using Query = std::vector<std::pair<std::string, std::string>>;
+// make_target("/api/v1/nodes", {{"q", "leaf 1"}}) is "/api/v1/nodes?q=leaf%201".
+std::string make_target(std::string_view path, const Query& query);
+
+}  // namespace ibatlas::http
