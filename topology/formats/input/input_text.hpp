@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "topology/model/result.hpp"
+
+// From a file as people save it to lines of text. Every reader of users' files starts here.
+namespace ibatlas {
+
+constexpr size_t kMiB = size_t{1} << 20;
+constexpr size_t kMaxLineBytes = size_t{64} << 10;
+
+// What messages call the file: "-" is standard input.
+std::string input_name(const std::filesystem::path& path);
+
+// The bytes of a file, a pipe, or standard input for "-".
+Result<std::string> read_input(const std::filesystem::path& path, size_t max_bytes);
+
+struct InputText {
+  std::string text;      // UTF-8 without a BOM, or the bytes of some 8-bit encoding.
+  bool cut_off = false;  // The gzip stream ends early.
+};
+
+// Undoes gzip, UTF-16 and a BOM. The limit applies before and after. `name` is for messages.
+Result<InputText> decode_input(std::string bytes, std::string_view name, size_t max_bytes);
+
+// An error that reads "name:line: cause".
+tl::unexpected<Error> fail_at(std::string_view name, size_t line, std::string_view cause);
+
+// The start of `text` in quotes, made safe for a message.
+std::string excerpt(std::string_view text);
+
+// Splits at LF, CRLF, CR CR LF or a lone CR. The text must outlive it.
+class LineReader {
+ public:
+  explicit LineReader(std::string_view text) : rest_(text) {}
+
+  // Moves to the next line. False at the end.
+  bool next();
+  std::string_view line() const { return line_; }
+  size_t number() const { return number_; }
+  // False for a last line that no line ending follows.
+  bool terminated() const { return terminated_; }
+  // True if only white space follows.
+  bool is_last() const;
+  // Refuses a line longer than kMaxLineBytes.
+  Result<void> check_length(std::string_view name) const;
+
+ private:
+  std::string_view rest_;
+  std::string_view line_;
+  size_t number_ = 0;
+  bool terminated_ = false;
+};
+
+}  // namespace ibatlas
