@@ -20,7 +20,7 @@ bool is_same_fabric(const Snapshot& previous, const Snapshot& observed);
 Snapshot carry_forward(const Snapshot& previous, Snapshot observed);
 
 // `snapshot` without the unknown links on `place` (on every port of the node, if `port` is empty),
-// and without the unknown nodes that were held only by them.
+// and without the unknown nodes that no link ties to a present one, isolated nodes included.
 Snapshot forget_unknown(const Snapshot& snapshot, Guid place, std::optional<uint8_t> port);
 
 }  // namespace ibatlas
