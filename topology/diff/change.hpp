@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/model/result.hpp"
+#include "topology/naming/place.hpp"
+
+namespace ibatlas {
+
+// The values are stored in databases: append, never renumber.
+enum class ChangeKind : uint8_t {
+  node_added,
+  node_removed,
+  node_unknown,
+  node_recovered,
+  node_renamed,
+  node_replaced,
+  link_added,
+  link_removed,
+  link_unknown,
+  link_recovered,
+  link_moved,
+  link_degraded,
+  link_upgraded,
+  links_swapped,
+  lid_changed,
+  port_state_changed,
+  sm_changed,
+};
+inline constexpr size_t kChangeKinds = static_cast<size_t>(ChangeKind::sm_changed) + 1;
+
+std::string_view to_string(ChangeKind kind);
+// The error lists the kinds.
+Result<ChangeKind> parse_change_kind(std::string_view text);
+
+// A link with its names. `a` is the adapter if there is one, and the end that stayed in a move.
+struct Cable {
+  Place a;
+  Place b;
+  LinkRate rate;
+  bool operator==(const Cable&) const = default;
+};
+
+// One thing that happened. It stands alone: showing it needs neither snapshot.
+struct Change {
+  int64_t id = 0;
+  ChangeKind kind = ChangeKind::node_added;
+  std::optional<int64_t> cause;  // The earlier change that explains this one.
+
+  // What node_* is about; with a port, what lid_changed, port_state_changed and sm_changed are.
+  std::optional<Place> node;
+  // The node that was replaced, or the master that was taken over from.
+  std::optional<Place> previous_node;
+  // The switch port of the adapter that a change is about.
+  std::optional<Place> attached_to;
+  // One link, or two for links_swapped. For link_removed, as it last was.
+  std::vector<Cable> links;
+  // The same links before they moved, were swapped or changed rate.
+  std::vector<Cable> previous_links;
+  // A description, a LID (followed by "/" and the LMC unless that is 0), or a port's or manager's
+  // state. Empty where a manager came or went.
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::optional<DoubtReason> reason;  // Why it is, or was, unknown.
+  // In events only: where an added adapter, or end `a` of an added link, was last plugged in, if
+  // that was somewhere else.
+  std::optional<Place> previous_peer;
+
+  bool operator==(const Change&) const = default;
+};
+
+// Every node and port that the change names, with repeats. They point into `change`.
+std::vector<const Place*> places_of(const Change& change);
+
+// One sentence: "node01 mlx5_0 moved from leaf-1 port 1 to leaf-2 port 7".
+std::string change_text(const Change& change);
+
+}  // namespace ibatlas

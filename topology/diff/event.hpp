@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "topology/diff/change.hpp"
+#include "topology/formats/json.hpp"
+#include "topology/formats/style.hpp"
+#include "topology/naming/atlas.hpp"
+
+namespace ibatlas {
+
+// A change between two neighbouring snapshots. `change.id` is the event's id, and `change.cause`
+// another event's.
+struct Event {
+  Time time;
+  SnapshotId snapshot = 0;
+  Change change;
+  bool operator==(const Event&) const = default;
+};
+
+// Numbers the changes of a diff from `first_id` on.
+std::vector<Event> make_events(std::vector<Change> changes, int64_t first_id, SnapshotId snapshot,
+                               Time time);
+
+// What was last plugged into a port before these changes, if anything.
+using LastPeer = std::function<std::optional<Place>(PortRef)>;
+// Fills in `previous_peer`. Asks at most twice for each added link.
+void note_previous_peers(std::vector<Change>& changes, const LastPeer& last_peer);
+
+// change_json, with "time" and "snapshot".
+Json event_json(const Event& event);
+// Throws if `json` is not what event_json makes.
+Event event_from_json(const Json& json);
+
+// A log, oldest first, with one entry for each incident. A link that went down again and again is
+// one line. `events` is an array of what event_json makes.
+std::string events_text(const Json& events, const Style& style);
+std::string events_text(const std::vector<Event>& events, const Style& style);
+
+// The same log for events that are still arriving: a link that keeps flapping gets one line, and
+// then none until it has been quiet for a while.
+class LiveLog {
+ public:
+  LiveLog();
+  ~LiveLog();
+  LiveLog(const LiveLog&) = delete;
+  LiveLog& operator=(const LiveLog&) = delete;
+
+  // Give it the events of one snapshot together, so that they fold. May return nothing.
+  std::string text(const std::vector<Event>& events, const Style& style);
+
+ private:
+  struct Outages;
+  std::unique_ptr<Outages> outages_;
+};
+
+// What a job on some hosts depends on: their adapters, their leaves, and those leaves' uplinks.
+class HostScope {
+ public:
+  explicit HostScope(const std::vector<std::string>& hosts);
+
+  // Takes in the hosts' adapters and leaves as of that snapshot.
+  void add(const Atlas& atlas);
+  // Takes in those that a change names, which finds hosts that have since left or moved.
+  void add(const Change& change);
+
+  // The adapters and leaves taken in so far.
+  const std::set<Guid>& adapters() const { return adapters_; }
+  const std::set<Guid>& leaves() const { return leaves_; }
+  // Other hosts' cables on the same leaves are not covered.
+  bool covers(const Change& change) const;
+
+ private:
+  bool is_ours(const Place& place) const;
+
+  std::set<std::string> hosts_;  // In lower case.
+  std::set<Guid> adapters_;
+  std::set<Guid> leaves_;
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/findings/finding.hpp"
+
+namespace ibatlas {
+
+// Marks findings as known, so that they neither alert nor fail a check.
+struct Mute {
+  std::optional<FindingKind> kind;  // Empty for every kind.
+  // Lower-case GUIDs, names, hosts or directors, in which * and ? are wildcards. Empty for
+  // anywhere.
+  std::vector<std::string> nodes;
+  std::optional<uint8_t> port;
+  std::optional<Time> until;
+  bool operator==(const Mute&) const = default;
+};
+
+// `place` is NODE[:PORT], where NODE may be a hostlist and hold wildcards. Either text may be
+// empty, but not both. The error's field is "kind" or "place".
+Result<Mute> make_mute(std::string_view kind, std::string_view place, std::optional<Time> until);
+
+// Sets or clears `muted` on every finding.
+void apply_mutes(std::vector<Finding>& findings, const std::vector<Mute>& mutes, Time now);
+
+}  // namespace ibatlas

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/model/result.hpp"
+
+// Slurm's notation for sets of names: "node[01-04,07],login1".
+namespace ibatlas {
+
+inline constexpr size_t kMaxHostlistNames = 100'000;
+
+// Sorts the names and drops repeats. expand_hostlist gives the same set back.
+std::string compress_hostlist(std::vector<std::string> names);
+
+// For a line of text: at most about `most_characters` of the hostlist, then " and 12 more".
+std::string brief_hostlist(std::vector<std::string> names, size_t most_characters = 120);
+
+// A name may hold several ranges, as in "r[1-2]n[01-18]". A list of more than `most` names is
+// refused without being expanded.
+Result<std::vector<std::string>> expand_hostlist(std::string_view hostlist,
+                                                 size_t most = kMaxHostlistNames);
+
+// The order in which people count: "node2" comes before "node10".
+bool natural_less(std::string_view a, std::string_view b);
+
+}  // namespace ibatlas
