@@ -32,7 +32,7 @@ struct TlsFiles {
 struct ServerLimits {
   size_t connections = 256;                    // Past it: 503.
   size_t feeds = 64;                           // Open event streams. Past it: 503.
-  size_t downloads = 16;                       // Large responses under way. Past it: 503.
+  size_t downloads = 64;                       // Large responses under way. Past it: 503.
   size_t header_bytes = 16384;                 // The request line included. Past it: 431.
   size_t upload_bytes = 1 << 27;               // Of all request bodies held at once. Past it: 503.
   Duration idle = std::chrono::seconds(60);    // Between requests. Past it: closed.

@@ -1,0 +1,79 @@
+#include "api/http/sockets/tls.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <openssl/x509v3.h>
+
+namespace ibatlas::http {
+namespace {
+
+using TlsContext = asio::ssl::context;
+
+TlsContextPtr new_context(TlsContext::method method) {
+  auto context = std::make_shared<TlsContext>(method);
+  SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
+  // OpenSSL would otherwise ask on the terminal for an encrypted key's passphrase.
+  SSL_CTX_set_default_passwd_cb(context->native_handle(), [](char*, int, int, void*) { return 0; });
+  return context;
+}
+
+auto cannot_load(std::string_view what, const std::filesystem::path& path, const ErrorCode& error,
+                 std::string_view remedy) {
+  // OpenSSL's own words for a missing file are of no help.
+  if (access(path.c_str(), R_OK) != 0) {
+    const std::string reason = std::generic_category().message(errno);
+    return fail(fmt::format("cannot read the {} {}: {}", what, path.string(), reason));
+  }
+  return fail(
+      fmt::format("cannot use the {} {}: {}; {}", what, path.string(), error.message(), remedy));
+}
+
+}  // namespace
+
+Result<TlsContextPtr> server_tls(const TlsFiles& files) {
+  TlsContextPtr context = new_context(TlsContext::tls_server);
+  ErrorCode error;
+  context->use_certificate_chain_file(files.certificate, error);
+  if (error) return cannot_load("TLS certificate", files.certificate, error, "it must be PEM");
+  context->use_private_key_file(files.key, TlsContext::pem, error);
+  // A key of another algorithm than the certificate's loads without complaint.
+  if (!error && SSL_CTX_check_private_key(context->native_handle()) != 1) {
+    error = {static_cast<int>(ERR_get_error()), asio::error::get_ssl_category()};
+  }
+  if (error) {
+    return cannot_load("TLS key", files.key, error,
+                       "it must be the certificate's key, as PEM without a passphrase");
+  }
+  return context;
+}
+
+Result<TlsContextPtr> client_tls(const std::optional<std::filesystem::path>& ca_file) {
+  TlsContextPtr context = new_context(TlsContext::tls_client);
+  context->set_verify_mode(asio::ssl::verify_peer);
+  if (!ca_file) {
+    context->set_default_verify_paths();
+    return context;
+  }
+  ErrorCode error;
+  context->load_verify_file(*ca_file, error);
+  if (error) return cannot_load("CA file", *ca_file, error, "it must hold PEM certificates");
+  return context;
+}
+
+void require_peer_name(SSL* connection, const std::string& host) {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), host.c_str()) == 1) return;
+  SSL_set1_host(connection, host.c_str());
+  SSL_set_tlsext_host_name(connection, host.c_str());
+}
+
+std::optional<std::string> certificate_fault(const SSL* connection) {
+  const long verdict = SSL_get_verify_result(connection);
+  if (verdict == X509_V_OK) return std::nullopt;
+  return X509_verify_cert_error_string(verdict);
+}
+
+}  // namespace ibatlas::http
