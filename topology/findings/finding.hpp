@@ -28,7 +28,9 @@ enum class FindingKind : uint8_t {
   stuck_in_init,
   link_flapping,
   slow_link,
-  link_errors,  // From port counters.
+  link_errors,  // This and the next two come from port counters.
+  link_downed,
+  counter_saturated,
   missing_uplinks,
   missing_adapters,
   wrong_rail,

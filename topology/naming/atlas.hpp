@@ -100,8 +100,9 @@ class Atlas {
  private:
   struct Indexes;
 
-  // Raw bytes of the name, before a switch's is shortened. Empty if it has none.
-  std::string_view given_name(const Node& node) const;
+  // Raw bytes of the description, or of the remembered one while it is a factory's.
+  std::string_view best_description(const Node& node) const;
+  const std::string* mapped_name(const Node& node) const;
 
   SnapshotPtr snapshot_;
   NamingPtr naming_;

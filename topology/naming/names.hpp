@@ -33,6 +33,8 @@ class HostPattern {
   // has one, the device. A name that does not match has no host.
   static Result<HostPattern> compile(std::string_view expression);
 
+  std::string_view expression() const;  // Empty for the default.
+
   // Empty also for a factory description.
   std::optional<AdapterName> match(std::string_view name) const;
 
