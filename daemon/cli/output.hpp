@@ -24,7 +24,9 @@ void print_json(const Json& value);
 using Renderer = std::function<std::string(const Json&, const Style&)>;
 void print_report(const Invocation& invocation, const Json& report, const Renderer& render);
 
-// In colour if stdout is a terminal, unless NO_COLOR is set or TERM is "dumb".
+// True for a terminal that understands escape sequences.
+bool is_capable_terminal(int descriptor);
+// In colour if stdout is such a terminal, unless NO_COLOR is set.
 Style output_style();
 
 // A message for the user, to stderr: "ibatlas: " and the text, with control characters removed.

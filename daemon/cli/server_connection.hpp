@@ -51,4 +51,7 @@ class ServerConnection {
   std::shared_ptr<const Target> target_;
 };
 
+// For a command that asks one question: opens the connection, and gives the answer.
+Result<Json> ask_daemon(const Invocation& invocation, const ApiRequest& request);
+
 }  // namespace ibatlas::cli

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "daemon/cli/client/answer_words.hpp"
+#include "daemon/cli/client/commands.hpp"
+#include "daemon/cli/output.hpp"
+#include "daemon/cli/server_connection.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas::cli {
+namespace {
+
+std::string accepted_text(const Json& accepted, const Style&) {
+  std::string text =
+      fmt::format("Accepted {} as it is now, with {}.\n", shown(accepted.at("place")),
+                  how_many(accepted.at("links"), "link"));
+  if (accepted.at("forgotten_nodes") != 0 || accepted.at("forgotten_links") != 0) {
+    text += fmt::format("Forgot {} and {}, in snapshot {}.\n",
+                        how_many(accepted.at("forgotten_nodes"), "unknown node"),
+                        how_many(accepted.at("forgotten_links"), "unknown link"),
+                        shown(accepted.at("snapshot")));
+  }
+  return text;
+}
+
+Result<Exit> run_accept(const Invocation& invocation) {
+  const Result<Json> accepted =
+      ask_daemon(invocation, {.path = {"accept"},
+                              .parameters = {{"place", invocation.arguments.front()}},
+                              .method = "POST"});
+  if (!accepted) return fail(accepted.error());
+  print_report(invocation, *accepted, accepted_text);
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command accept_command() {
+  return {
+      .name = "accept",
+      .summary = "Take a link as intended, and forget what is unknown behind it",
+      .description =
+          "Its present rate stops being a finding. Without a port, this applies to every\n"
+          "port of the node, or of the host's adapters.",
+      .arguments = {"NODE[:PORT]", 1, 1},
+      .formats = {"text", "json"},
+      .uses_server = true,
+      .examples = {"ibatlas accept leaf-1:7", "ibatlas accept node01"},
+      .run = run_accept,
+  };
+}
+
+}  // namespace ibatlas::cli

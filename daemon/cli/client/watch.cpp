@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <chrono>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "api/http/server_sent_events.hpp"
+#include "daemon/cli/client/commands.hpp"
+#include "daemon/cli/client/event_options.hpp"
+#include "daemon/cli/output.hpp"
+#include "topology/diff/event.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kReconnectPause{500};
+
+// Prints a stream's events as a log in which each snapshot's events fold together.
+class IncidentPrinter {
+ public:
+  // `server` must be a connection other than the stream's.
+  IncidentPrinter(ServerConnection server, const Invocation& invocation)
+      : server_(std::move(server)),
+        filter_(filtered_events(invocation)),
+        style_(event_style(invocation)) {}
+
+  void take(const std::vector<http::ServerSentEvent>& arrived) {
+    std::vector<Event> events;
+    for (const http::ServerSentEvent& each : arrived) {
+      Event event = event_from_json(Json::parse(each.data));
+      if (printed_ahead_.erase(event.change.id) == 0) events.push_back(std::move(event));
+    }
+    if (events.empty()) return;
+    add_rest_of_snapshot(events);
+    for (auto first = events.begin(); first != events.end();) {
+      const auto last = std::find_if(
+          first, events.end(), [&](const Event& each) { return each.snapshot != first->snapshot; });
+      print(log_.text({first, last}, style_));
+      first = last;
+    }
+  }
+
+ private:
+  // The network cuts the stream anywhere, and nothing in it marks where a snapshot ends. If this
+  // fails, the rest still arrives on the stream, and only folds less well.
+  void add_rest_of_snapshot(std::vector<Event>& events) {
+    ApiRequest request = filter_;
+    request.parameters.emplace_back("after", std::to_string(events.back().change.id));
+    request.parameters.emplace_back("until", to_string(events.back().time));
+    const Result<Json> rest = server_.all_pages(request);
+    if (!rest) return;
+    for (const Json& item : rest->at("items")) {
+      printed_ahead_.insert(events.emplace_back(event_from_json(item)).change.id);
+    }
+  }
+
+  ServerConnection server_;
+  ApiRequest filter_;
+  Style style_;
+  LiveLog log_;
+  std::set<int64_t> printed_ahead_;  // Still to come on the stream.
+};
+
+using EventSink = std::function<void(const std::vector<http::ServerSentEvent>&)>;
+
+void print_json_lines(const std::vector<http::ServerSentEvent>& events) {
+  for (const http::ServerSentEvent& event : events) print(event.data + "\n");
+}
+
+bool may_pass(const Error& error) {
+  return error.kind == ErrorKind::unavailable || error.kind == ErrorKind::busy;
+}
+
+// Follows the stream across lost connections. Returns only what cannot be overcome.
+Error follow_events(const ServerConnection& server, const Invocation& invocation,
+                    const EventSink& sink) {
+  ApiRequest request = filtered_events(invocation);
+  request.path.emplace_back("stream");
+  request.pass_on(invocation, "since");
+  for (bool has_connected = false;; std::this_thread::sleep_for(kReconnectPause)) {
+    http::EventStreamParser parser;
+    bool connected = false;
+    const Result<void> ended = server.stream(request, [&](std::string_view piece) {
+      if (!std::exchange(connected, true)) {
+        tell_user(has_connected ? "connected again" : fmt::format("watching {}", server.url()));
+      }
+      sink(parser.parse(piece));
+      return true;
+    });
+    if (!parser.last_id().empty()) request.last_event_id = parser.last_id();
+    has_connected = has_connected || connected;
+    if (!ended && !has_connected) return ended.error();
+    if (!ended && !may_pass(ended.error())) {
+      return {.message = "cannot resume without a gap: " + ended.error().message};
+    }
+    if (connected) tell_user("lost the daemon; will resume where it left off");
+  }
+}
+
+Result<Exit> run_watch(const Invocation& invocation) {
+  const Result<ServerConnection> server = ServerConnection::open(invocation);
+  if (!server) return fail(server.error());
+  if (invocation.format == "json")
+    return fail(follow_events(*server, invocation, print_json_lines));
+
+  Result<ServerConnection> second = ServerConnection::open(invocation);
+  if (!second) return fail(second.error());
+  IncidentPrinter printer(std::move(*second), invocation);
+  return fail(
+      follow_events(*server, invocation, [&](const auto& events) { printer.take(events); }));
+}
+
+}  // namespace
+
+Command watch_command() {
+  return {
+      .name = "watch",
+      .summary = "Follow changes as they happen",
+      .description =
+          "Runs until interrupted. After a lost connection or a restart of the daemon it\n"
+          "resumes without a gap. --format json prints one event a line.",
+      .arguments = {"[NODE[:PORT]]", 0, 1},
+      .options = event_options(),
+      .formats = {"text", "json"},
+      .uses_server = true,
+      .examples = {"ibatlas watch", "ibatlas watch --hosts 'node[01-64]' --since 1h",
+                   "ibatlas watch --kind link_removed --format json"},
+      .run = run_watch,
+  };
+}
+
+}  // namespace ibatlas::cli

@@ -1,0 +1,18 @@
+#include "daemon/cli/client/commands.hpp"
+#include "daemon/cli/command.hpp"
+#include "daemon/cli/fabric/commands.hpp"
+
+namespace ibatlas::cli {
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  const auto add = [&](const std::vector<Command>& more) {
+    commands.insert(commands.end(), more.begin(), more.end());
+  };
+  add({serve_command(), scan_command(), status_command()});
+  add({find_command(), history_command(), watch_command()});
+  add({baseline_command(), accept_command(), backup_command()});
+  return commands;
+}
+
+}  // namespace ibatlas::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "daemon/cli/command.hpp"
+
+// The commands that touch a fabric themselves.
+namespace ibatlas::cli {
+
+Command serve_command();
+Command scan_command();
+
+}  // namespace ibatlas::cli

@@ -1,0 +1,174 @@
+#include "daemon/service/fabric_watch.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "daemon/management/fabric_inspector.hpp"
+#include "daemon/service/settings/named_files.hpp"
+#include "daemon/service/sweep_words.hpp"
+#include "daemon/service/version.hpp"
+#include "topology/model/text.hpp"
+
+namespace ibatlas {
+namespace {
+
+void add_fabric_status(DaemonStatus& status, const FabricStatus& fabric) {
+  if (const std::optional<LocalPort>& port = fabric.local_port) {
+    status.local_port = {port->device, port->number, port->guid, port->smi_device};
+  }
+  status.sweeping = fabric.sweeping;
+  status.interval = fabric.interval;
+  status.following_manager = fabric.following_manager;
+  status.totals.smps = fabric.traffic.smps;
+  status.totals.sa_requests = fabric.traffic.sa_requests;
+  status.totals.pma_requests = fabric.traffic.pma_requests;
+  status.totals.timeouts = fabric.traffic.timeouts;
+  status.totals.busy_replies = fabric.traffic.busy_replies;
+  status.totals.stray_replies = fabric.traffic.stray_replies;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<FabricWatch>> FabricWatch::create(const Settings& settings,
+                                                         Recorder& recorder) {
+  if (settings.offline)
+    return std::make_unique<FabricWatch>(settings, recorder, nullptr, std::nullopt);
+  const Result<std::optional<uint64_t>> sa_key = load_sa_key(settings);
+  if (!sa_key) return fail(sa_key.error());
+  FabricOptions options = settings.fabric;
+  options.port.preferred = recorder.history().local_port_guid();
+  Result<std::unique_ptr<FabricAccess>> fabric = FabricAccess::create(options);
+  if (!fabric) return settings.blame(fabric.error().field, fabric.error());
+  return std::make_unique<FabricWatch>(settings, recorder, std::move(*fabric), *sa_key);
+}
+
+FabricWatch::FabricWatch(const Settings& settings, Recorder& recorder,
+                         std::unique_ptr<FabricAccess> fabric, std::optional<uint64_t> sa_key)
+    : fixed_status_{.version = std::string(program_version()),
+                    .started = wall_clock_now(),
+                    .offline = !fabric,
+                    .simulation = settings.fabric.simulate},
+      watch_options_(settings.watch),
+      recorder_(recorder),
+      fabric_(std::move(fabric)) {
+  if (!fabric_) return;
+  inspector_ = FabricInspector::create(
+      fabric_->channel(),
+      {sa_key, settings.counter_interval, settings.sysfs_root, settings.fabric.simulate},
+      [&recorder](std::vector<Finding> findings) {
+        recorder.set_findings("inspector", std::move(findings));
+      });
+}
+
+FabricWatch::~FabricWatch() { stop(); }
+
+void FabricWatch::start() {
+  if (!fabric_) return;
+  fabric_->watch(watch_options_, [this](SweepReport report, std::function<void()> release) {
+    take_report(std::move(report), std::move(release));
+  });
+}
+
+void FabricWatch::stop() {
+  {
+    // A sweep that we cut short ourselves is no news.
+    const std::lock_guard lock(log_mutex_);
+    logging_failures_ = false;
+  }
+  if (fabric_) fabric_->stop();
+}
+
+DaemonStatus FabricWatch::status() const {
+  const SweepLedger::Summary sweeps = ledger_.summary();
+  DaemonStatus status = fixed_status_;
+  status.last_sweep = sweeps.last_stored;
+  if (sweeps.failure) status.failure = {sweeps.failed_at, sweeps.failure->message};
+  status.totals = sweeps.totals;
+  if (fabric_) add_fabric_status(status, fabric_->status());
+  return status;
+}
+
+void FabricWatch::request_sweep(SweepDone done) {
+  ledger_.await(fabric_->request_sweep(), [done = std::move(done)](Result<StoredSweep> outcome) {
+    // To a client, a missing adapter is not a missing resource.
+    if (!outcome && outcome.error().kind != ErrorKind::conflict) {
+      outcome.error().kind = ErrorKind::unavailable;
+    }
+    done(outcome);
+  });
+}
+
+FabricReader* FabricWatch::reader() const { return inspector_.get(); }
+
+std::optional<FabricStatus> FabricWatch::fabric_status() const {
+  if (!fabric_) return std::nullopt;
+  return fabric_->status();
+}
+
+void FabricWatch::log_failures_from_now() {
+  {
+    const std::lock_guard lock(log_mutex_);
+    logging_failures_ = true;
+  }
+  log_change_of_failure();
+}
+
+void FabricWatch::names_changed() {
+  if (ledger_.summary().last_stored) inspector_->observe(recorder_.history().published()->atlas);
+}
+
+void FabricWatch::take_report(SweepReport report, std::function<void()> release) {
+  if (!report.sweep) {
+    recorder_.record_gap();
+    close_sweep(report.number, fail(report.sweep.error()));
+    release();
+    return;
+  }
+  Sweep& sweep = *report.sweep;
+  StoredSweep stored{.smps = sweep.traffic.smps,
+                     .duration_seconds = std::chrono::duration<double>(sweep.duration).count(),
+                     .time = sweep.observed.time.value_or(wall_clock_now()),
+                     .cause = std::string(to_string(report.cause))};
+  auto done = [this, stored, number = report.number,
+               release = std::move(release)](const Result<Recorded>& recorded) mutable {
+    if (recorded) {
+      stored.snapshot = recorded->snapshot;
+      stored.changed = recorded->changed;
+      stored.complete = recorded->complete;
+      inspector_->observe(recorder_.history().published()->atlas);
+    }
+    close_sweep(number, recorded.map([&](const Recorded&) { return stored; }));
+    release();
+  };
+  recorder_.record({std::move(sweep.observed), sweep.local_port.guid}, std::move(done));
+}
+
+void FabricWatch::close_sweep(uint64_t number, const Result<StoredSweep>& outcome) {
+  if (outcome) {
+    const bool is_first = !ledger_.summary().last_stored;
+    spdlog::log(is_first ? spdlog::level::info : spdlog::level::debug,
+                "sweep {} ({}): {} in {:.2f} s, {}; snapshot {}", number, outcome->cause,
+                counted(outcome->smps, "SMP"), outcome->duration_seconds,
+                outcome->complete ? "complete" : "incomplete", outcome->snapshot);
+  }
+  ledger_.close(number, outcome);
+  log_change_of_failure();
+}
+
+void FabricWatch::log_change_of_failure() {
+  const std::lock_guard lock(log_mutex_);
+  // The recorder speaks for itself about its disk.
+  if (!logging_failures_ || recorder_.history().status().write_error) return;
+  const std::optional<Error> now = failure();
+  if (!now) {
+    if (logged_failure_) spdlog::info("sweeps succeed again");
+    logged_failure_.reset();
+  } else if (logged_failure_ != now->message) {
+    spdlog::error("sweep failed: {}", now->message);
+    logged_failure_ = now->message;
+  }
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,272 @@
+#include "daemon/service/settings/setting_table.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "daemon/service/settings/values.hpp"
+#include "topology/formats/input/input_text.hpp"
+#include "topology/model/text.hpp"
+
+namespace ibatlas {
+namespace {
+
+using Text = const std::string&;
+
+template <typename Field, typename Value>
+Result<void> assign(Field& field, Result<Value> value) {
+  if (!value) return fail(value.error());
+  field = std::move(*value);
+  return {};
+}
+
+template <typename Field>
+Result<void> assign_text(Field& field, Text text) {
+  if (text.empty()) return fail("is empty");
+  field = text;
+  return {};
+}
+
+Result<void> assign_on(bool& field, bool on) {
+  field = on;
+  return {};
+}
+
+Result<void> store_local_port(Settings& settings, Text text) {
+  const Result<unsigned> number = number_value(text, 0, 254);
+  if (!number) {
+    return fail(number.error().message + "; this is the adapter's port, and HTTP's is in --listen");
+  }
+  settings.fabric.port.number.reset();
+  // To ibnetdiscover, 0 means any port.
+  if (*number != 0) settings.fabric.port.number = static_cast<uint8_t>(*number);
+  return {};
+}
+
+Result<void> store_allowed_hosts(Settings& settings, Text text) {
+  settings.allowed_hosts.clear();
+  std::istringstream names(text);
+  for (std::string entry; std::getline(names, entry, ',');) {
+    const std::string name = to_lower(trim(entry));
+    if (name.empty() ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") != std::string::npos) {
+      return fail(excerpt(entry) + " is not a host name; leave out the scheme and the port");
+    }
+    settings.allowed_hosts.push_back(name);
+  }
+  return {};
+}
+
+// The first six are ibnetdiscover's, under its names.
+std::vector<Setting> discovery_settings() {
+  return {
+      {.flag = "Ca",
+       .letter = 'C',
+       .value_name = "DEVICE",
+       .help = "The local adapter, such as mlx5_0 (default: the best one found)",
+       .for_scan = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.fabric.port.device, v); }},
+      {.flag = "Port",
+       .letter = 'P',
+       .value_name = "N",
+       .help = "The local adapter's port",
+       .for_scan = true,
+       .store = store_local_port},
+      {.flag = "outstanding_smps",
+       .letter = 'o',
+       .value_name = "N",
+       .help = "SMPs on the wire at once (default: adapts, up to 16)",
+       .for_scan = true,
+       .store = [](Settings& s,
+                   Text v) { return assign(s.fabric.window, number_value(v, 1, kMaxWindow)); }},
+      {.flag = "timeout",
+       .letter = 't',
+       .value_name = "MS",
+       .help = "Milliseconds to wait for each try of an SMP (default: adapts)",
+       .for_scan = true,
+       .store = [](Settings& s, Text v) { return assign(s.fabric.timeout, timeout_value(v)); }},
+      {.flag = "m_key",
+       .letter = 'y',
+       .form = SettingForm::secret,
+       .value_name = "KEY",
+       .help = "The M_Key. Other users can read a command line, so prefer --m-key-file",
+       .for_scan = true,
+       .store = [](Settings& s, Text v) { return assign(s.fabric.m_key, key_value(v)); }},
+      {.flag = "node-name-map",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "Names for nodes, by GUID",
+       .for_scan = true,
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.node_name_map, v); }},
+      {.flag = "host-pattern",
+       .value_name = "REGEX",
+       .help = "Its first group is the host in an adapter's name (default: the first word)",
+       .for_scan = true,
+       .reloadable = true,
+       .store = [](Settings& s,
+                   Text v) { return assign(s.host_pattern, HostPattern::compile(v)); }},
+      {.flag = "m-key-file",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "One M_Key, or OpenSM's guid2mkey with its neighbors file beside it",
+       .for_scan = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.fabric.m_key_file, v); }},
+      {.flag = "simulate",
+       .form = SettingForm::fabric,
+       .value_name = "FABRIC",
+       .help = "Use a simulated fabric: demo, fattree:RADIXxPODS or a dump file",
+       .for_scan = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.fabric.simulate, v); }},
+  };
+}
+
+std::vector<Setting> watching_settings() {
+  return {
+      {.flag = "interval",
+       .value_name = "DURATION",
+       .help = "Between full sweeps (default: 60s, or 20 times a sweep's length if that is longer)",
+       .store = [](Settings& s, Text v) { return assign(s.watch.interval, duration_value(v)); }},
+      {.flag = "interval-only",
+       .form = SettingForm::on_off,
+       .help = "Do not sweep early when the subnet manager's activity shows a change",
+       .store = [](Settings& s, Text v) { return assign_on(s.watch.follow_manager, v != "true"); }},
+      {.flag = "counter-interval",
+       .value_name = "DURATION",
+       .help = "Between polls of the port counters, or off (default: 60s)",
+       .store = [](Settings& s,
+                   Text v) { return assign(s.counter_interval, duration_or_off_value(v)); }},
+      {.flag = "sa-key-file",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "The SA key, which reveals the members of multicast groups",
+       .store = [](Settings& s, Text v) { return assign_text(s.sa_key_file, v); }},
+      {.flag = "sysfs-root",
+       .form = SettingForm::path,
+       .value_name = "FOLDER",
+       .help = "Where to read the local adapters' PCIe slots (default: /sys)",
+       .store = [](Settings& s, Text v) { return assign_text(s.sysfs_root, v); }},
+  };
+}
+
+std::vector<Setting> history_settings() {
+  return {
+      {.flag = "db",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "The history (default: ~/.local/state/ibatlas/history.db, or the unit's state "
+               "folder; temporary with --simulate)",
+       .store = [](Settings& s, Text v) { return assign_text(s.db, v); }},
+      {.flag = "offline",
+       .form = SettingForm::on_off,
+       .help = "Serve the database without touching a fabric",
+       .store = [](Settings& s, Text v) { return assign_on(s.offline, v == "true"); }},
+      {.flag = "accept-new-fabric",
+       .form = SettingForm::on_off,
+       .help = "Record the fabric even if the database holds another one",
+       .store = [](Settings& s, Text v) { return assign_on(s.accept_new_fabric, v == "true"); }},
+      {.flag = "retention",
+       .value_name = "DURATION",
+       .help = "Prune snapshots older than this, or off (default: 1y)",
+       .store = [](Settings& s, Text v) { return assign(s.retention, duration_or_off_value(v)); }},
+      {.flag = "max-db-size",
+       .value_name = "SIZE",
+       .help = "Prune the oldest snapshots beyond this size, such as 2GB (default: off)",
+       .store = [](Settings& s, Text v) { return assign(s.max_db_bytes, size_or_off_value(v)); }},
+  };
+}
+
+std::vector<Setting> serving_settings() {
+  constexpr unsigned kMostClients = 65536;
+  return {
+      {.flag = "listen",
+       .value_name = "HOST:PORT",
+       .help = "Where to serve HTTP; port 0 takes a free one (default: 127.0.0.1:8436)",
+       .store = [](Settings& s,
+                   Text v) { return assign(s.listen, http::parse_listen_address(v)); }},
+      {.flag = "token-file",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "A bearer token that may read and change",
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.token_file, v); }},
+      {.flag = "read-token-file",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "A bearer token that may only read",
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.read_token_file, v); }},
+      {.flag = "tls-cert",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "Serve HTTPS with this PEM certificate or chain",
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.tls_cert, v); }},
+      {.flag = "tls-key",
+       .form = SettingForm::path,
+       .value_name = "FILE",
+       .help = "The certificate's private key",
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign_text(s.tls_key, v); }},
+      {.flag = "allowed-hosts",
+       .form = SettingForm::list,
+       .value_name = "NAME",
+       .help = "A further name by which clients or a reverse proxy reach the daemon",
+       .reloadable = true,
+       .store = store_allowed_hosts},
+      {.flag = "max-connections",
+       .value_name = "N",
+       .help = "HTTP connections at once (default: 256)",
+       .store =
+           [](Settings& s, Text v) {
+             return assign(s.server_limits.connections, number_value(v, 1, kMostClients));
+           }},
+      {.flag = "max-streams",
+       .value_name = "N",
+       .help = "Event streams at once (default: 64)",
+       .store =
+           [](Settings& s, Text v) {
+             return assign(s.server_limits.feeds, number_value(v, 1, kMostClients));
+           }},
+      {.flag = "log-level",
+       .value_name = "LEVEL",
+       .help = "debug, info, warning or error (default: info)",
+       .reloadable = true,
+       .store = [](Settings& s, Text v) { return assign(s.log_level, log_level_value(v)); }},
+  };
+}
+
+}  // namespace
+
+std::string setting_key(std::string_view name) {
+  std::string key = to_lower(name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+std::string Setting::key() const { return setting_key(flag); }
+
+Result<void> Setting::take(Settings& settings, GivenSetting given) const {
+  const std::string value = fmt::format("{}", fmt::join(given.values, ","));
+  settings.given[key()] = std::move(given);
+  if (const Result<void> stored = store(settings, value); !stored) {
+    return settings.blame(key(), stored.error());
+  }
+  return {};
+}
+
+const std::vector<Setting>& setting_table() {
+  static const std::vector<Setting> kTable = [] {
+    std::vector<Setting> table;
+    for (const auto& part :
+         {serving_settings(), history_settings(), watching_settings(), discovery_settings()}) {
+      table.insert(table.end(), part.begin(), part.end());
+    }
+    return table;
+  }();
+  return kTable;
+}
+
+}  // namespace ibatlas
