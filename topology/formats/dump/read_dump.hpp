@@ -12,9 +12,12 @@
 namespace ibatlas {
 
 constexpr size_t kMaxDumpBytes = 512 * kMiB;
+// A subnet has at most 49,151 LIDs.
+constexpr size_t kMaxDumpNodes = 250'000;
+constexpr size_t kMaxDumpPorts = 2'000'000;
 
 struct Dump {
-  // Has no id. A time that the file gives without a zone is taken to be in the local one.
+  // Only JSON gives an id. A time without a zone is taken to be in the local one.
   Snapshot snapshot;
   // Names that the file gives beside the descriptions, because it was made with a node name map.
   std::map<Guid, std::string> names;

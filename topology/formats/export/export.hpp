@@ -19,14 +19,16 @@ const std::vector<std::string>& export_format_names();
 Result<ExportFormat> parse_export_format(std::string_view name);
 std::string_view content_type(ExportFormat format);
 
-// Only the two Slurm formats use these.
 struct ExportOptions {
-  // A regular expression: only adapters whose name or description contains a match count. Empty
-  // selects all. It is the parameter `adapters` of the route, and --adapters.
+  // For Slurm. A regular expression: only adapters whose name or description contains a match
+  // count. Empty selects all. It is the parameter `adapters` of the route, and --adapters.
   std::string adapters;
-  // Adapters that were attached within the time that `keep_hosts` (--keep-hosts) gives, each as it
-  // last was while it had a peer. A host that is attached now is placed by what is attached.
+  // For Slurm. Adapters that were attached within the time that `keep_hosts` (--keep-hosts) gives,
+  // each as it last was while it had a peer. A host that is attached now is placed by what is
+  // attached.
   std::vector<NodePtr> recent_adapters;
+  // For JSON: the time asked for lies before history began.
+  bool clamped = false;
 };
 
 // Fails only for Slurm: on a bad pattern, or when no host is left to list.

@@ -25,6 +25,6 @@ Json link_json(const Atlas& atlas, const Link& link);
 // {"snapshot", "origin", "subnet_managers", "duplicate_guids", "nodes", "links"}: all of the model.
 // "origin" is null or an end; "subnet_managers" is null or a list of {"node_guid", "port", "name",
 // "state", "priority"}; "duplicate_guids" is a list of {"guid", "places": [end...]}.
-TextStream topology_json_stream(AtlasPtr atlas);
+TextStream topology_json_stream(AtlasPtr atlas, bool clamped = false);
 
 }  // namespace ibatlas

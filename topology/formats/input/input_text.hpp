@@ -26,6 +26,8 @@ struct InputText {
 
 // Undoes gzip, UTF-16 and a BOM. The limit applies before and after. `name` is for messages.
 Result<InputText> decode_input(std::string bytes, std::string_view name, size_t max_bytes);
+// The same for a kind of file of which a part is of no use: a cut is an error.
+Result<std::string> decode_whole_input(std::string bytes, std::string_view name, size_t max_bytes);
 
 // An error that reads "name:line: cause".
 tl::unexpected<Error> fail_at(std::string_view name, size_t line, std::string_view cause);

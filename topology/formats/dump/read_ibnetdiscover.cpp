@@ -1,0 +1,205 @@
+#include "topology/formats/dump/read_ibnetdiscover.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "topology/formats/dump/annotations.hpp"
+#include "topology/formats/dump/dump_builder.hpp"
+#include "topology/formats/input/line_cursor.hpp"
+
+namespace ibatlas {
+namespace {
+
+// ctime's "Sun Oct  5 21:59:42 2014", which is in the zone of the host that made the dump.
+std::optional<Time> parse_local_ctime(std::string_view text) {
+  std::tm fields{};
+  if (!strptime(std::string(text).c_str(), " %a %b %d %H:%M:%S %Y", &fields)) return std::nullopt;
+  fields.tm_isdst = -1;
+  const std::time_t seconds = std::mktime(&fields);
+  if (seconds < 0) return std::nullopt;
+  return Time(std::chrono::seconds(seconds));
+}
+
+// ibdiagnet's "2022-08-25 17:45:38 UTC +0000".
+std::optional<Time> parse_ibdiagnet_time(std::string_view text) {
+  LineCursor cursor(text);
+  const std::string_view date = cursor.word();
+  const std::string_view clock = cursor.word();
+  std::string_view offset;
+  while (!cursor.at_end()) offset = cursor.word();
+  return parse_time(fmt::format("{}T{}{}", date, clock, offset));
+}
+
+class IbnetdiscoverReader {
+ public:
+  IbnetdiscoverReader(const InputText& input, std::string_view name)
+      : name_(name), lines_(input.text), cut_off_(input.cut_off) {}
+
+  Result<Dump> read() {
+    while (lines_.next()) {
+      if (const auto length = lines_.check_length(name_); !length) return fail(length.error());
+      const Result<void> done = read_line(LineCursor(without_escapes(lines_.line())).rest());
+      if (done) continue;
+      // What is left of the line at which a file was cut is not an error in the file.
+      const bool cut = lines_.is_last() && (!lines_.terminated() || builder_.lacks_lines());
+      if (!cut || builder_.empty()) return located(done.error(), lines_.number());
+      cut_off_ = true;
+    }
+    if (builder_.empty()) return fail(fmt::format("{}: the dump holds no node", name_));
+    return finish();
+  }
+
+ private:
+  tl::unexpected<Error> located(const Error& error, size_t line) const {
+    return fail(error.kind, fail_at(name_, line, error.message).value().message);
+  }
+
+  // A terminal's log holds its control sequences, and those of a pager.
+  std::string_view without_escapes(std::string_view line) {
+    if (line.find('\x1b') == std::string_view::npos) return line;
+    static const RE2 kEscape(R"(\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a]*\a|[=>]))", RE2::Latin1);
+    cleaned_ = line;
+    RE2::GlobalReplace(&cleaned_, kEscape, "");
+    return cleaned_;
+  }
+
+  Result<void> read_line(std::string_view line) {
+    switch (classify_line(line)) {
+      case LineKind::junk:
+        return {};
+      case LineKind::comment:
+        return read_comment(line);
+      case LineKind::identifier:
+        return parse_identifier_line(line, identifiers_);
+      case LineKind::node:
+        return read_node(line);
+      case LineKind::port:
+        return read_port(line);
+      case LineKind::ports_report:
+        return read_ports_report(line);
+      case LineKind::damaged:
+        break;
+    }
+    return fail(fmt::format("part of a record, but it starts with {}", excerpt(line)));
+  }
+
+  Result<void> read_comment(std::string_view line) {
+    if (line.starts_with(kAnnotationPrefix)) {
+      annotations_.emplace_back(lines_.number(), line.substr(kAnnotationPrefix.size()));
+      return {};
+    }
+    LineCursor cursor(line.substr(1));
+    if (cursor.take("Topology file: generated on")) {
+      if (!builder_.empty()) return fail("a second dump starts here; keep one dump in a file");
+      time_ = parse_local_ctime(cursor.rest());
+    } else if (cursor.take("Running timestamp") || (!time_ && cursor.take("File created at"))) {
+      if (cursor.take(":")) time_ = parse_ibdiagnet_time(cursor.rest());
+    } else if (cursor.take("Initiated from node")) {
+      origin_node_ = parse_guid(cursor.word());
+      if (cursor.take("port")) origin_port_ = parse_guid(cursor.word());
+    }
+    return {};
+  }
+
+  Result<void> read_node(std::string_view line) {
+    if (ports_report_) return fail("a node's record follows the lines of `ibnetdiscover -p`");
+    const auto parsed = parse_node_line(line);
+    if (!parsed) return fail(parsed.error());
+    if (ends_the_file() && !builder_.empty()) return fail("the line is cut off");
+    owner_ = parsed->node;
+    return builder_.add_record(*parsed, std::exchange(identifiers_, {}));
+  }
+
+  Result<void> read_port(std::string_view line) {
+    // Some prompts start with a number in brackets.
+    if (!owner_ && line.find('"') == std::string_view::npos) return {};
+    if (!owner_ || identifiers_ != RecordIdentifiers{}) {
+      return fail("a port's line without a Switch, Ca or Rt line before it");
+    }
+    const auto parsed = parse_port_line(line, owner_->type, owner_->node);
+    if (!parsed) return fail(parsed.error());
+    if (is_remnant(*parsed)) return fail("the line is cut off");
+    return builder_.add_port_line(*parsed, lines_.number());
+  }
+
+  Result<void> read_ports_report(std::string_view line) {
+    if (owner_) return fail("a line of `ibnetdiscover -p` follows a node's record");
+    ports_report_ = true;
+    const auto parsed = parse_ports_report_line(line);
+    if (!parsed) return fail(parsed.error());
+    return builder_.add_ports_report_line(*parsed, lines_.number());
+  }
+
+  bool ends_the_file() const { return !lines_.terminated(); }
+
+  // A line can be cut where it still reads well: at "lid 12" of 128, or at "4xFDR" of 4xFDR10.
+  // The last line of a whole dump repeats a cable that its other end has described.
+  bool is_remnant(const PortLine& line) {
+    if (!lines_.is_last() || (!ends_the_file() && !builder_.lacks_lines())) return false;
+    const Port* far = builder_.port(line.far->ref());
+    if (!far || !far->peer) return ends_the_file() || line.rate.speed() == Speed::unknown;
+    const std::string_view told = far->rate.speed_label();
+    const std::string_view given = line.rate.speed_label();
+    return given.size() < told.size() && told.starts_with(given);
+  }
+
+  std::optional<PortRef> origin() {
+    const Node* node = origin_node_ ? builder_.node(*origin_node_) : nullptr;
+    if (!node) return std::nullopt;
+    const auto port = std::ranges::find_if(
+        node->ports, [&](const Port& each) { return each.guid && each.guid == origin_port_; });
+    return PortRef{node->guid, (port == node->ports.end() ? node->ports.front() : *port).number};
+  }
+
+  Result<Dump> finish() {
+    // Adapters come last, so a dump that ends in a switch lacks the adapter that made it.
+    const bool lacks_origin =
+        owner_ && owner_->type == NodeType::switch_ && origin_node_ && !origin();
+    cut_off_ =
+        cut_off_ || lacks_origin || identifiers_ != RecordIdentifiers{} || builder_.lacks_lines();
+    if (cut_off_) builder_.mark_cut_off();
+    builder_.settle();
+    const std::optional<PortRef> seen_from = origin();
+
+    SnapshotAnnotations whole;
+    for (const auto& [line, text] : annotations_) {
+      const auto applied = apply_annotation(text, builder_, whole);
+      if (!applied) return located(applied.error(), line);
+    }
+    if (!whole.has_lmc) builder_.forget_lmcs();
+
+    Dump dump = builder_.finish();
+    Snapshot& snapshot = dump.snapshot;
+    snapshot.origin = seen_from;
+    snapshot.time = whole.time ? whole.time : time_;
+    snapshot.complete = snapshot.complete && !cut_off_ && !whole.incomplete;
+    if (!whole.duplicates.empty()) snapshot.duplicates = std::move(whole.duplicates);
+    if (cut_off_) dump.notes.push_back(cut_off_note(name_));
+    return dump;
+  }
+
+  std::string_view name_;
+  LineReader lines_;
+  bool cut_off_;
+  DumpBuilder builder_;
+  std::string cleaned_;
+  RecordIdentifiers identifiers_;
+  std::optional<EndFacts> owner_;  // The node whose record we are in. Its description may dangle.
+  bool ports_report_ = false;
+  std::optional<Time> time_;
+  std::optional<Guid> origin_node_;
+  std::optional<Guid> origin_port_;
+  std::vector<std::pair<size_t, std::string>> annotations_;
+};
+
+}  // namespace
+
+Result<Dump> read_ibnetdiscover(const InputText& input, std::string_view name) {
+  return IbnetdiscoverReader(input, name).read();
+}
+
+}  // namespace ibatlas

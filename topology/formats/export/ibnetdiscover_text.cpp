@@ -1,0 +1,134 @@
+#include "topology/formats/export/ibnetdiscover_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "topology/formats/dump/annotations.hpp"
+#include "topology/formats/export/passes.hpp"
+
+namespace ibatlas {
+namespace {
+
+struct RecordSpelling {
+  std::string_view guid_key;
+  std::string_view record;
+  char letter;
+};
+
+RecordSpelling record_spelling(NodeType type) {
+  if (type == NodeType::switch_) return {"switchguid", "Switch", 'S'};
+  return type == NodeType::ca ? RecordSpelling{"caguid", "Ca", 'H'}
+                              : RecordSpelling{"rtguid", "Rt", 'R'};
+}
+
+std::string name_at_peers(const Atlas& atlas, const Node& node) {
+  const NameMap& names = atlas.naming()->name_map;
+  if (const auto mapped = names.find(node.guid); mapped != names.end()) {
+    return printed_form(mapped->second);
+  }
+  return node.description ? printed_form(*node.description) : "";
+}
+
+// ibnetdiscover applies the name map everywhere but in an adapter's own record.
+std::string name_in_record(const Atlas& atlas, const Node& node) {
+  return node.is_switch() ? name_at_peers(atlas, node)
+                          : printed_form(node.description.value_or(""));
+}
+
+unsigned printed_lid(const Port& port) { return port.lid ? port.lid->value : 0; }
+
+void append_printed_rate(std::string& out, const LinkRate& rate) {
+  out += rate.lanes() == 0 ? "??" : std::to_string(rate.lanes()) + 'x';
+  out += rate.speed_label().empty() ? "???" : printed_form(rate.speed_label());
+}
+
+void append_port_line(std::string& out, const Atlas& atlas, const Node& node, const Port& port) {
+  const Node& peer = *atlas.snapshot().node(port.peer->node);
+  const Port& far = *peer.address_port(port.peer->port);
+  const auto to = std::back_inserter(out);
+  fmt::format_to(to, "[{}]", port.number);
+  if (!node.is_switch() && port.guid) fmt::format_to(to, "({:x}) ", port.guid->value);
+  fmt::format_to(to, "\t\"{}-{:016x}\"[{}]", record_spelling(peer.type).letter, peer.guid.value,
+                 port.peer->port);
+  if (!peer.is_switch() && far.guid) {
+    fmt::format_to(to, "{}({:x}) ", node.is_switch() ? "" : " ", far.guid->value);
+  }
+  out += "\t\t# ";
+  if (!node.is_switch()) {
+    fmt::format_to(to, "lid {} lmc {} ", printed_lid(port), port.lmc.value_or(0));
+  }
+  fmt::format_to(to, "\"{}\" lid {} ", name_at_peers(atlas, peer), printed_lid(far));
+  append_printed_rate(out, port.rate);
+  out += '\n';
+}
+
+void append_record(std::string& out, const Atlas& atlas, const Node& node) {
+  const RecordSpelling spelling = record_spelling(node.type);
+  const Port* management = node.is_switch() ? node.port(0) : nullptr;
+  const auto to = std::back_inserter(out);
+  out += '\n';
+  if (node.vendor_id) fmt::format_to(to, "vendid={:#x}\n", *node.vendor_id);
+  if (node.device_id) fmt::format_to(to, "devid={:#x}\n", *node.device_id);
+  if (node.system_guid && node.system_guid != Guid{}) {
+    fmt::format_to(to, "sysimgguid={:#x}\n", node.system_guid->value);
+  }
+  fmt::format_to(to, "{}={:#x}", spelling.guid_key, node.guid.value);
+  if (management && management->guid) fmt::format_to(to, "({:x})", management->guid->value);
+  fmt::format_to(to, "\n{}\t{} \"{}-{:016x}\"\t\t# \"{}\"", spelling.record, node.port_count(),
+                 spelling.letter, node.guid.value, name_in_record(atlas, node));
+  if (management) {
+    fmt::format_to(to, " {} port 0 lid {} lmc {}",
+                   node.enhanced_port0 == true ? "enhanced" : "base", printed_lid(*management),
+                   management->lmc.value_or(0));
+  }
+  out += '\n';
+  for (const Port& port : node.ports) {
+    if (port.peer && !port.doubt) append_port_line(out, atlas, node, port);
+  }
+}
+
+std::string time_line(std::optional<Time> time) {
+  std::tm fields{};
+  const std::time_t seconds =
+      std::chrono::floor<std::chrono::seconds>(time.value_or(Time{})).time_since_epoch().count();
+  if (!time || !localtime_r(&seconds, &fields)) return "# Topology file: time not recorded\n";
+  std::array<char, 64> text{};
+  const size_t size = std::strftime(text.data(), text.size(), "%a %b %e %H:%M:%S %Y", &fields);
+  return fmt::format("# Topology file: generated on {}\n", std::string_view(text.data(), size));
+}
+
+std::string dump_header(const Snapshot& snapshot) {
+  std::string header = "#\n" + time_line(snapshot.time) + "#\n";
+  if (const Node* node = snapshot.origin ? snapshot.node(snapshot.origin->node) : nullptr) {
+    const Port* port = node->address_port(snapshot.origin->port);
+    header += fmt::format("# Initiated from node {:016x} port {:016x}\n", node->guid.value,
+                          (port && port->guid ? *port->guid : node->guid).value);
+  }
+  const bool has_lmc = std::ranges::any_of(snapshot.nodes, [](const NodePtr& node) {
+    return std::ranges::any_of(node->ports, [](const Port& port) { return port.lmc.has_value(); });
+  });
+  append_snapshot_annotations(header, snapshot, has_lmc);
+  return header;
+}
+
+}  // namespace
+
+TextStream ibnetdiscover_stream(AtlasPtr atlas) {
+  std::vector<Pass> passes;
+  passes.push_back(
+      {dump_header(atlas->snapshot()), [](std::string& out, const Atlas& names, const Node& node) {
+         append_node_annotations(out, names.snapshot(), node, name_in_record(names, node));
+       }});
+  for (const NodeType type : {NodeType::switch_, NodeType::ca, NodeType::router}) {
+    passes.push_back({{}, [type](std::string& out, const Atlas& names, const Node& node) {
+                        if (node.type == type && !node.doubt) append_record(out, names, node);
+                      }});
+  }
+  return stream_passes(std::move(atlas), std::move(passes));
+}
+
+}  // namespace ibatlas
