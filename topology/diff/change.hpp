@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,9 +54,9 @@ struct Change {
 
   // What node_* is about; with a port, what lid_changed, port_state_changed and sm_changed are.
   std::optional<Place> node;
-  // The node that was replaced, or the master that was taken over from.
+  // The node that was replaced, the node before it was renamed, or the master before a failover.
   std::optional<Place> previous_node;
-  // The switch port of the adapter that a change is about.
+  // The peer of the port, or of the adapter, that the change is about.
   std::optional<Place> attached_to;
   // One link, or two for links_swapped. For link_removed, as it last was.
   std::vector<Cable> links;
@@ -73,8 +74,20 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
+// True if `rate` carries less than `other`, or as much on fewer lanes. False if that is not known.
+bool is_slower(const LinkRate& rate, const LinkRate& other);
+
+// The node that the change is about, or else end `a` of its first link.
+const Place& subject_of(const Change& change);
+
 // Every node and port that the change names, with repeats. They point into `change`.
 std::vector<const Place*> places_of(const Change& change);
+
+// Only the kinds that occur.
+std::map<ChangeKind, size_t> count_kinds(const std::vector<Change>& changes);
+
+// "node01 mlx5_0 <-> leaf-1 port 1"
+std::string to_string(const Cable& cable);
 
 // One sentence: "node01 mlx5_0 moved from leaf-1 port 1 to leaf-2 port 7".
 std::string change_text(const Change& change);

@@ -20,7 +20,7 @@ Json change_json(const Change& change);
 // Throws if `json` is not what change_json makes.
 Change change_from_json(const Json& json);
 
-// A fifth of the size of the JSON, for the database, without the id and the cause. Never changes
+// A compact form for the database, without the id and the cause. Never changes
 // its meaning.
 std::string encode_change(const Change& change);
 Result<Change> decode_change(std::string_view encoded);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "topology/diff/change.hpp"
@@ -42,21 +43,17 @@ Event event_from_json(const Json& json);
 std::string events_text(const Json& events, const Style& style);
 std::string events_text(const std::vector<Event>& events, const Style& style);
 
+struct Bout;
+
 // The same log for events that are still arriving: a link that keeps flapping gets one line, and
 // then none until it has been quiet for a while.
 class LiveLog {
  public:
-  LiveLog();
-  ~LiveLog();
-  LiveLog(const LiveLog&) = delete;
-  LiveLog& operator=(const LiveLog&) = delete;
-
   // Give it the events of one snapshot together, so that they fold. May return nothing.
   std::string text(const std::vector<Event>& events, const Style& style);
 
  private:
-  struct Outages;
-  std::unique_ptr<Outages> outages_;
+  std::unordered_map<PortRef, std::shared_ptr<Bout>> bouts_;
 };
 
 // What a job on some hosts depends on: their adapters, their leaves, and those leaves' uplinks.
