@@ -15,8 +15,6 @@ constexpr std::array<std::string_view, kChangeKinds> kChangeKindNames{
     "link_moved",         "link_degraded", "link_upgraded", "links_swapped",  "lid_changed",
     "port_state_changed", "sm_changed"};
 
-std::string rate_label(const LinkRate& rate) { return printable(to_string(rate)); }
-
 std::string_view why_unknown(std::optional<DoubtReason> reason) {
   switch (reason.value_or(DoubtReason::no_answer)) {
     case DoubtReason::no_answer:
@@ -167,6 +165,8 @@ Result<ChangeKind> parse_change_kind(std::string_view text) {
   return fail(fmt::format("\"{}\" is not a kind of change; the kinds are {}", printable(text),
                           fmt::join(kChangeKindNames, ", ")));
 }
+
+std::string rate_label(const LinkRate& rate) { return printable(to_string(rate)); }
 
 bool is_slower(const LinkRate& rate, const LinkRate& other) {
   const bool narrower = rate.lanes() != 0 && rate.lanes() < other.lanes();

@@ -74,6 +74,9 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
+// "4xHDR". The label of a speed that we do not know comes from a file, so it is made printable.
+std::string rate_label(const LinkRate& rate);
+
 // True if `rate` carries less than `other`, or as much on fewer lanes. False if that is not known.
 bool is_slower(const LinkRate& rate, const LinkRate& other);
 

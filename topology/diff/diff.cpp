@@ -35,15 +35,6 @@ Cable cable_as_given(const Atlas& atlas, const Link& link) {
   return {atlas.place(link.a), atlas.place(link.b), link.rate};
 }
 
-Cable cable_adapter_first(const Atlas& atlas, const Link& link) {
-  Cable cable = cable_as_given(atlas, link);
-  const bool backwards = cable.a.is_switch() != cable.b.is_switch()
-                             ? cable.a.is_switch()
-                             : natural_less(cable.b.name, cable.a.name);
-  if (backwards) std::swap(cable.a, cable.b);
-  return cable;
-}
-
 Change node_change(ChangeKind kind, const Atlas& atlas, const Node& node) {
   Change change{.kind = kind, .node = atlas.place(node.guid)};
   if (node.is_switch()) return change;
@@ -175,11 +166,11 @@ class Narrator {
     for (const auto& swap : recabling.swaps) tell_moves(ChangeKind::links_swapped, swap);
     for (const Move& move : recabling.moves) tell_moves(ChangeKind::link_moved, {&move, 1});
     for (const Link& link : recabling.removed) {
-      tell({.kind = ChangeKind::link_removed, .links = {cable_adapter_first(from_, link)}},
+      tell({.kind = ChangeKind::link_removed, .links = {cable_of(from_, link)}},
            cause_at_ends(presence_, link));
     }
     for (const Link& link : recabling.added) {
-      tell({.kind = ChangeKind::link_added, .links = {cable_adapter_first(to_, link)}},
+      tell({.kind = ChangeKind::link_added, .links = {cable_of(to_, link)}},
            cause_at_ends(presence_, link));
     }
   }
@@ -198,7 +189,7 @@ class Narrator {
   void tell_kept_link(const LinkPair& pair) {
     const auto& [before, after] = pair;
     const auto link_change = [&](ChangeKind kind) {
-      return Change{.kind = kind, .links = {cable_adapter_first(to_, pair.after)}};
+      return Change{.kind = kind, .links = {cable_of(to_, pair.after)}};
     };
     // A node that was silent and has been replaced is one change, not also a recovered link.
     if (before.doubt.has_value() != after.doubt.has_value() &&
@@ -292,6 +283,15 @@ DiffSide side_of(const Snapshot& snapshot) {
 }
 
 }  // namespace
+
+Cable cable_of(const Atlas& atlas, const Link& link) {
+  Cable cable = cable_as_given(atlas, link);
+  const bool backwards = cable.a.is_switch() != cable.b.is_switch()
+                             ? cable.a.is_switch()
+                             : natural_less(cable.b.name, cable.a.name);
+  if (backwards) std::swap(cable.a, cable.b);
+  return cable;
+}
 
 Diff diff(const Atlas& from, const Atlas& to) {
   return {side_of(from.snapshot()), side_of(to.snapshot()), Narrator(from, to).narrate()};

@@ -32,6 +32,9 @@ struct Diff {
 // Whatever `to` lacks is removed: put an incomplete dump through carry_forward first.
 Diff diff(const Atlas& from, const Atlas& to);
 
+// The link with its names: an adapter first, or else the lesser name.
+Cable cable_of(const Atlas& atlas, const Link& link);
+
 // Drops the changes of those kinds. What they caused stays, and ids do not change.
 void ignore_kinds(Diff& diff, std::span<const ChangeKind> kinds);
 

@@ -63,6 +63,9 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+// "2c90300000010:1-2c90400000020:7", whichever end comes first.
+std::string link_key(PortRef a, PortRef b);
+
 // The same string for as long as it is the same trouble, whichever way round a link is named.
 std::string finding_key(const Finding& finding);
 

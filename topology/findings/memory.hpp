@@ -36,8 +36,8 @@ class FabricMemory {
   // When time alone will next change what review returns; empty if it never will.
   std::optional<Time> next_review() const { return next_review_; }
 
-  // Takes the present state of a port, or of all of a node's, as intended: a link's rate, its past
-  // flaps, a switch that is gone from it, and the node's number of uplinks or adapters.
+  // Takes the present state of a port, or of all of a node's, as intended: a link's rate, peer and
+  // past flaps, a peer that is silent or gone, and the node's number of uplinks or adapters.
   // Returns how many links it covered. Unknown nodes are forgotten by forget_unknown().
   size_t accept(const Atlas& atlas, Guid node, std::optional<uint8_t> port, Time now);
 
@@ -45,7 +45,8 @@ class FabricMemory {
   std::vector<MemoryEdit> take_edits() { return notebook_.take_edits(); }
 
  private:
-  void publish_names();
+  // Before they are dated, and with those that were accepted.
+  std::vector<Finding> all_findings(const Atlas& atlas, Time now, std::vector<Finding> others);
 
   Notebook notebook_;
   NameMapPtr names_;

@@ -65,9 +65,7 @@ std::string Atlas::name(const Node& node) const {
   const std::string_view description = trim(best_description(node));
   if (description.empty()) return to_string(node.guid);
   const auto managed = node.is_switch() ? parse_switch_description(description) : std::nullopt;
-  if (!managed) return printable(description);
-  if (managed->chip == "U1") return printable(managed->system);
-  return printable(fmt::format("{}/{}", managed->system, managed->chip));
+  return managed ? printable(short_name(*managed)) : printable(description);
 }
 
 std::string Atlas::name(Guid guid) const {

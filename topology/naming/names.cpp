@@ -123,4 +123,9 @@ std::optional<SwitchName> parse_switch_description(std::string_view description)
                     rest.substr(slash + 1)};
 }
 
+std::string short_name(const SwitchName& name) {
+  if (name.chip == "U1") return std::string(name.system);
+  return fmt::format("{}/{}", name.system, name.chip);
+}
+
 }  // namespace ibatlas

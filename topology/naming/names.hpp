@@ -63,5 +63,7 @@ struct SwitchName {
 };
 // Empty unless the description has a form that managed switches and directors use.
 std::optional<SwitchName> parse_switch_description(std::string_view description);
+// "core-1/L16/U2", and "leaf-1" for a switch's first or only chip.
+std::string short_name(const SwitchName& name);
 
 }  // namespace ibatlas

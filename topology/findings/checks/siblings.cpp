@@ -1,0 +1,194 @@
+// Leaves and hosts that have less than their siblings, and cables that lead nowhere.
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "topology/findings/checks/checks.hpp"
+#include "topology/model/text.hpp"
+#include "topology/naming/hostlist.hpp"
+
+namespace ibatlas {
+namespace {
+
+// What at least half of some siblings have. Empty if they do not agree that far.
+std::optional<size_t> usual_count(const std::map<size_t, size_t>& counts, size_t siblings) {
+  const auto [count, holders] = commonest(counts);
+  return holders * 2 >= siblings ? std::optional(count) : std::nullopt;
+}
+
+struct LeafUplinks {
+  NodeIndex leaf = 0;
+  size_t adapters = 0;
+  std::vector<NodeIndex> spines;  // One for each uplink.
+};
+
+// Leaves are siblings if they are of one model, and spines tie them into one pod.
+std::vector<std::vector<LeafUplinks>> sibling_leaves(const Atlas& atlas) {
+  std::vector<NodeIndex> pod(atlas.snapshot().nodes.size());
+  std::iota(pod.begin(), pod.end(), 0);
+  const auto pod_of = [&](NodeIndex node) {
+    while (pod[node] != node) node = pod[node] = pod[pod[node]];
+    return node;
+  };
+  std::vector<LeafUplinks> leaves;
+  for (NodeIndex index = 0; index < pod.size(); ++index) {
+    if (atlas.tier_at(index) != 1U) continue;
+    LeafUplinks& leaf = leaves.emplace_back(LeafUplinks{index});
+    for (const Wire& wire : atlas.wiring().of(index)) {
+      leaf.adapters += wire.to_switch ? 0 : 1;
+      if (!wire.to_switch || atlas.tier_at(wire.peer) != 2U) continue;
+      leaf.spines.push_back(wire.peer);
+      pod[pod_of(wire.peer)] = pod_of(index);
+    }
+  }
+  std::map<std::pair<NodeIndex, std::optional<uint16_t>>, std::vector<LeafUplinks>> groups;
+  for (LeafUplinks& leaf : leaves) {
+    groups[{pod_of(leaf.leaf), atlas.node_at(leaf.leaf).device_id}].push_back(std::move(leaf));
+  }
+  std::vector<std::vector<LeafUplinks>> siblings;
+  siblings.reserve(groups.size());
+  for (auto& [key, group] : groups) siblings.push_back(std::move(group));
+  return siblings;
+}
+
+// The spines to which `leaf` has fewer links than most of its siblings have.
+std::vector<std::string> lacking_spines(
+    const Atlas& atlas, const LeafUplinks& leaf,
+    const std::map<std::pair<NodeIndex, size_t>, size_t>& nth_links, size_t siblings) {
+  std::vector<std::string> names;
+  for (const auto& [link, holders] : nth_links) {
+    const auto has = static_cast<size_t>(std::ranges::count(leaf.spines, link.first));
+    if (holders * 2 >= siblings && has < link.second) {
+      names.push_back(atlas.label(atlas.node_at(link.first)));
+    }
+  }
+  return names;
+}
+
+void check_sibling_leaves(const Atlas& atlas, const std::vector<LeafUplinks>& leaves,
+                          Findings& findings) {
+  std::map<size_t, size_t> counts;
+  for (const LeafUplinks& leaf : leaves) ++counts[leaf.spines.size()];
+  const auto usual = usual_count(counts, leaves.size());
+  if (!usual || counts.begin()->first == *usual) return;
+
+  std::map<std::pair<NodeIndex, size_t>, size_t> nth_links;  // Leaves with n links to a spine.
+  size_t most_adapters = 0;
+  for (const LeafUplinks& leaf : leaves) {
+    std::map<NodeIndex, size_t> seen;
+    for (const NodeIndex spine : leaf.spines) ++nth_links[{spine, ++seen[spine]}];
+    if (leaf.spines.size() == *usual) most_adapters = std::max(most_adapters, leaf.adapters);
+  }
+  for (const LeafUplinks& leaf : leaves) {
+    const size_t uplinks = leaf.spines.size();
+    if (uplinks >= *usual) continue;
+    // A leaf for storage or management is often given half the uplinks for half the hosts.
+    const bool built_small =
+        uplinks * 2 <= *usual && leaf.adapters * *usual <= most_adapters * uplinks;
+    const Place place = atlas.place(atlas.node_at(leaf.leaf).guid);
+    const auto spines = lacking_spines(atlas, leaf, nth_links, leaves.size());
+    findings.push_back(
+        {.kind = FindingKind::missing_uplinks,
+         .severity = built_small ? Severity::info : Severity::warning,
+         .text = fmt::format("{} has {} where its siblings have {}{}", place.name,
+                             counted(uplinks, "uplink"), *usual,
+                             spines.empty() ? "" : "; missing to " + brief_hostlist(spines)),
+         .remedy = "Check the leaf's down ports. If it is built that way, run: ibatlas accept NODE",
+         .places = {place},
+         .subject = fmt::format("{}/{}", to_string(place.node), uplinks)});
+  }
+}
+
+// Hosts are siblings if their names differ only in numbers.
+std::string family_of(std::string_view host) {
+  std::string family = to_lower(host);
+  std::erase_if(family, [](char c) { return c >= '0' && c <= '9'; });
+  return family;
+}
+
+size_t connected_ports(const Atlas& atlas, const Host& host) {
+  size_t ports = 0;
+  for (const NodeIndex adapter : host.adapters) ports += atlas.wiring().of(adapter).empty() ? 0 : 1;
+  return ports;
+}
+
+std::set<std::string_view> devices_of(const Atlas& atlas, const Host& host) {
+  std::set<std::string_view> devices;
+  for (const NodeIndex adapter : host.adapters) {
+    devices.insert(atlas.adapter_name(atlas.node_at(adapter))->device);
+  }
+  return devices;
+}
+
+// The devices that the nearest whole sibling has and `host` lacks, if that explains the count.
+std::string lacking_devices(const Atlas& atlas, const Host& host, const Host& sibling) {
+  const std::set<std::string_view> own = devices_of(atlas, host);
+  std::vector<std::string> names;
+  for (const std::string_view device : devices_of(atlas, sibling)) {
+    if (!own.contains(device)) names.push_back(printable(device));
+  }
+  if (names.size() + host.adapters.size() != sibling.adapters.size()) return {};
+  return "; missing: " + listed(names);
+}
+
+void check_sibling_hosts(const Atlas& atlas, const std::vector<const Host*>& hosts,
+                         Findings& findings) {
+  std::map<size_t, size_t> counts;
+  for (const Host* host : hosts) ++counts[connected_ports(atlas, *host)];
+  const auto usual = usual_count(counts, hosts.size());
+  if (!usual || counts[*usual] < 2) return;
+  const auto is_whole = [&](const Host* host) { return connected_ports(atlas, *host) == *usual; };
+  const Host* sibling = *std::ranges::find_if(hosts, is_whole);
+  for (const Host* host : hosts) {
+    if (is_whole(host)) sibling = host;
+    const size_t adapters = connected_ports(atlas, *host);
+    if (adapters >= *usual) continue;
+    Finding finding{
+        .kind = FindingKind::missing_adapters,
+        .text = fmt::format("{} has {} where its siblings have {}{}", host->name,
+                            counted(adapters, "adapter"), *usual,
+                            lacking_devices(atlas, *host, *sibling)),
+        .remedy =
+            "Run ibstat on the host, and check the cables. If it is built that way, run: "
+            "ibatlas accept HOST",
+        .subject = fmt::format("{}/{}", to_lower(host->name), adapters)};
+    for (const NodeIndex adapter : host->adapters) {
+      finding.places.push_back(atlas.place(atlas.node_at(adapter).guid));
+    }
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+void check_uplinks(const Atlas& atlas, Findings& findings) {
+  if (!atlas.has_tiers()) return;
+  for (const auto& leaves : sibling_leaves(atlas)) check_sibling_leaves(atlas, leaves, findings);
+}
+
+void check_adapter_counts(const Atlas& atlas, Findings& findings) {
+  std::unordered_map<std::string, std::vector<const Host*>> families;
+  for (const Host& host : atlas.hosts()) families[family_of(host.name)].push_back(&host);
+  for (const auto& [family, hosts] : families) check_sibling_hosts(atlas, hosts, findings);
+}
+
+void check_loopbacks(const Atlas& atlas, Findings& findings) {
+  for (NodeIndex index = 0; index < atlas.snapshot().nodes.size(); ++index) {
+    for (const Wire& wire : atlas.wiring().of(index)) {
+      if (wire.peer != index || wire.port->peer->port < wire.port->number) continue;
+      const PortRef far = *wire.port->peer;
+      const Place near = atlas.place(PortRef{far.node, wire.port->number});
+      findings.push_back({.kind = FindingKind::loopback_cable,
+                          .text = fmt::format("a loopback cable joins ports {} and {} of {}",
+                                              wire.port->number, far.port, near.name),
+                          .remedy = "Remove it, or plug its far end where it belongs. If it is "
+                                    "there for a test, run: ibatlas accept NODE:PORT",
+                          .places = {near, atlas.place(far)}});
+    }
+  }
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,18 @@
+#include "topology/findings/findings.hpp"
+
+#include "topology/findings/checks/checks.hpp"
+
+namespace ibatlas {
+
+std::vector<Finding> findings_of(const Atlas& atlas) {
+  std::vector<Finding> findings;
+  for (const auto check :
+       {check_answers, check_managers, check_guids, check_lids, check_rates, check_loopbacks,
+        check_uplinks, check_adapter_counts, check_rails, check_descriptions}) {
+    check(atlas, findings);
+  }
+  sort_findings(findings);
+  return findings;
+}
+
+}  // namespace ibatlas

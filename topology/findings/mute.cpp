@@ -1,0 +1,90 @@
+#include "topology/findings/mute.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "topology/model/text.hpp"
+#include "topology/naming/hostlist.hpp"
+#include "topology/naming/names.hpp"
+
+namespace ibatlas {
+namespace {
+
+constexpr size_t kMostMutedNames = 10'000;
+
+bool is_wildcard(const std::string& pattern) {
+  return pattern.find_first_of("*?") != std::string::npos;
+}
+
+// Everything by which a mute may name this place.
+std::vector<std::string> names_of_place(const Place& place) {
+  const std::string name = to_lower(place.name);
+  std::vector<std::string> names{name, to_string(place.node)};
+  if (place.host) names.push_back(to_lower(*place.host));
+  if (place.is_switch()) names.push_back(name.substr(0, name.find('/')));
+  return names;
+}
+
+bool mutes_place(const Mute& mute, const Place& place) {
+  if (mute.port && mute.port != place.port) return false;
+  for (const std::string& name : names_of_place(place)) {
+    for (const std::string& pattern : mute.nodes) {
+      if (pattern == name ||
+          (is_wildcard(pattern) && fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool mutes_finding(const Mute& mute, const Finding& finding, Time now) {
+  if ((mute.until && *mute.until <= now) || (mute.kind && mute.kind != finding.kind)) return false;
+  return mute.nodes.empty() || std::ranges::any_of(finding.places, [&](const Place& place) {
+           return mutes_place(mute, place);
+         });
+}
+
+}  // namespace
+
+Result<Mute> make_mute(std::string_view kind, std::string_view place, std::optional<Time> until) {
+  Mute mute{.until = until};
+  place = trim(place);
+  if (kind.empty() && place.empty()) {
+    return fail(ErrorKind::invalid, "a mute needs a kind, a place or both", "kind");
+  }
+  if (!kind.empty()) {
+    const auto parsed = parse_finding_kind(kind);
+    if (!parsed) return fail(ErrorKind::invalid, parsed.error().message, "kind");
+    mute.kind = *parsed;
+  }
+  if (place.empty()) return mute;
+
+  const size_t colon = place.rfind(':');
+  if (colon != std::string_view::npos && parse_integer<uint64_t>(place.substr(colon + 1))) {
+    mute.port = parse_integer<uint8_t>(place.substr(colon + 1));
+    if (!mute.port) return fail(ErrorKind::invalid, "a port's number is at most 255", "place");
+    place = place.substr(0, colon);
+  }
+  const auto nodes = expand_hostlist(place, kMostMutedNames);
+  if (!nodes) return fail(ErrorKind::invalid, nodes.error().message, "place");
+  for (const std::string& node : *nodes) {
+    const std::string lower = to_lower(node);
+    const auto guid = lower.starts_with("0x") ? parse_guid(lower) : std::nullopt;
+    const auto managed = parse_switch_description(node);
+    mute.nodes.push_back(guid      ? to_string(*guid)
+                         : managed ? to_lower(short_name(*managed))
+                                   : lower);
+  }
+  return mute;
+}
+
+void apply_mutes(std::vector<Finding>& findings, const std::vector<Mute>& mutes, Time now) {
+  for (Finding& finding : findings) {
+    finding.muted = std::ranges::any_of(
+        mutes, [&](const Mute& mute) { return mutes_finding(mute, finding, now); });
+  }
+}
+
+}  // namespace ibatlas
