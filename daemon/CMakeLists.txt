@@ -3,6 +3,7 @@ target_link_libraries(ibatlas_daemon
   PUBLIC ibatlas_api
   PRIVATE Boost::headers CLI11::CLI11 PkgConfig::IBMAD PkgConfig::SYSTEMD spdlog::spdlog
     Threads::Threads tomlplusplus::tomlplusplus)
+target_compile_definitions(ibatlas_daemon PRIVATE IBATLAS_VERSION="${PROJECT_VERSION}")
 
 if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
   file(GLOB awaited CONFIGURE_DEPENDS main.cpp*)

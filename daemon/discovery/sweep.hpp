@@ -49,7 +49,8 @@ struct Sweep {
   std::vector<SilentPort> silent;  // In order of port.
   LocalPort local_port;
   Micros duration{};
-  Traffic traffic;  // Of this sweep alone.
+  Traffic traffic;                          // Of this sweep alone.
+  std::optional<uint32_t> master_activity;  // The master SM's ActCount, if one answered.
 };
 
 }  // namespace ibatlas

@@ -13,7 +13,7 @@ namespace ibatlas {
 
 struct FabricOptions {
   PortChoice port;
-  std::optional<unsigned> window;   // -o: exactly this many MADs outstanding.
+  std::optional<unsigned> window;   // -o: the most MADs outstanding.
   std::optional<Duration> timeout;  // -t: for each try.
   std::optional<uint64_t> m_key;    // -y
   // One key; or OpenSM's guid2mkey, with its `neighbors` beside it; or the folder of those two.
@@ -22,6 +22,7 @@ struct FabricOptions {
 };
 
 constexpr unsigned kMaxWindow = 512;
+constexpr Duration kMaxTimeout = std::chrono::minutes(1);
 
 struct WatchOptions {
   // Unless set: 60 s, or 20 times the last sweep's duration if that is longer.
@@ -44,7 +45,7 @@ struct FabricStatus {
   SweepProgress progress;  // Of the running sweep, else of the last.
   Duration interval{};     // The one in force.
   bool following_manager = false;
-  // When the fabric thread last ran its once-a-second tick. It stops only if that thread hangs.
+  // When the fabric thread last ran its regular tick. It stops only if that thread hangs.
   std::chrono::steady_clock::time_point heartbeat;
 };
 

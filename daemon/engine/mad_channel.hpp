@@ -3,18 +3,12 @@
 #include <functional>
 #include <optional>
 
+#include "daemon/discovery/request_queue.hpp"
 #include "daemon/discovery/sweep.hpp"
 #include "daemon/mad/query.hpp"
 #include "daemon/transport/event_loop.hpp"
 
 namespace ibatlas {
-
-// A request waits while any of a higher priority can be sent.
-enum class Priority : uint8_t {
-  sweep,
-  request,     // Someone is waiting for the answer.
-  background,  // Polling. It is not sent at all while a sweep runs.
-};
 
 // Asks the fabric questions through the engine's one window. Used only from the fabric thread.
 class MadChannel {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -20,8 +21,10 @@ class DirectedRoute {
   size_t hops() const { return hops_; }
   // This route and one more hop. Empty past the hop limit.
   std::optional<DirectedRoute> then(uint8_t port) const;
+  // The route to the node that is `hops` along this one.
+  DirectedRoute first(size_t hops) const;
 
-  bool operator==(const DirectedRoute&) const = default;
+  auto operator<=>(const DirectedRoute&) const = default;
 
  private:
   uint8_t hops_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -52,6 +53,7 @@ struct Reply {
   // The whole MAD, header included, and unchecked beyond that. SMPs and PMA replies are always
   // kMadBytes long. An SA reply is as long as what arrived: the kernel joins RMPP segments.
   std::vector<uint8_t> mad;
+  std::chrono::microseconds latency{};  // From the first try.
 
   bool ok() const { return outcome == Outcome::answered && status == 0; }
   // The attribute of an answered SMP or PMA reply.

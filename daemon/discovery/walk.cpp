@@ -1,0 +1,155 @@
+// The walk's rounds and its plumbing. walk_reads.cpp reads nodes; walk_probes.cpp follows cables.
+#include "daemon/discovery/walk.hpp"
+
+#include <utility>
+
+namespace ibatlas {
+namespace {
+
+constexpr unsigned kMostRounds = 64;
+constexpr unsigned kMostBarrenRounds = 2;
+
+}  // namespace
+
+Walk::Walk(MadWindow& window, Guid local_port_guid, Advisor advisor)
+    : window_(window), local_port_guid_(local_port_guid), advisor_(std::move(advisor)) {
+  ask_local_node();
+}
+
+void Walk::submit(Request request, const DirectedRoute& route_to_known) {
+  ++pending_;
+  request.wanted = [this, route_to_known, also = std::move(request.wanted)] {
+    const bool wanted = !failure_ && !health_.suspect(route_to_known) && (!also || also());
+    if (!wanted) --pending_;
+    return wanted;
+  };
+  request.done = [this, handler = std::move(request.done)](const Reply& reply) {
+    --pending_;
+    if (reply.outcome == Outcome::unsent && !failure_) {
+      failure_ = Error{ErrorKind::unavailable, "the sweep was cut short"};
+    }
+    if (failure_) return;
+    silence_since_check_ = silence_since_check_ || reply.outcome == Outcome::silent;
+    handler(reply);
+  };
+  window_.submit(std::move(request));
+}
+
+Request Walk::request_to(SurveyedNode& node, uint8_t way_in, uint16_t attribute,
+                         uint32_t modifier) {
+  return {.query = {.attribute = attribute,
+                    .modifier = modifier,
+                    .route = *survey_.route_to(node, way_in),
+                    .node = node.node.guid,
+                    .port_guid = node.node.address_port(way_in)->guid.value_or(Guid{})}};
+}
+
+void Walk::ask(SurveyedNode& node, uint8_t way_in, uint16_t attribute, uint32_t modifier,
+               Handler on_answer, bool urgent) {
+  if (!survey_.route_to(node, way_in)) return;
+  Request request = request_to(node, way_in, attribute, modifier);
+  const DirectedRoute route = request.query.route;
+  request.urgent = urgent;
+  request.done = [this, route, handler = std::move(on_answer)](const Reply& reply) {
+    if (reply.outcome == Outcome::silent) {
+      health_.on_silence(route);
+      survey_.distrust(route);
+      return;
+    }
+    health_.on_answer(route);
+    handler(reply);
+  };
+  submit(std::move(request), route);
+}
+
+void Walk::ask_local_node() {
+  const auto on_reply = [this](const Reply& reply) {
+    const auto info = reply.ok() ? smp::decode_node_info(reply.data()) : std::nullopt;
+    if (!info) {
+      failure_ = Error{ErrorKind::unavailable,
+                       "the local adapter does not answer SMPs. If the subnet manager protects "
+                       "ports with an M_Key, give it with --m-key-file"};
+      return;
+    }
+    SurveyedNode& local = survey_.add(*info);
+    survey_.set_origin(local.ref(local.node.is_switch() ? 0 : info->arrival_port));
+    survey_.port(survey_.origin()).guid = info->port_guid;
+    ask_what_is_lacking(local);
+  };
+  submit({.query = {.attribute = smp::kNodeInfo, .port_guid = local_port_guid_}, .done = on_reply},
+         {});
+}
+
+std::optional<Result<Sweep>> Walk::take_stock() {
+  while (idle()) {
+    if (failure_) return fail(*failure_);
+    health_.clear();
+    if (std::exchange(silence_since_check_, false)) {
+      check_local_port();
+    } else if (repair()) {
+      continue;
+    } else if (!std::exchange(asked_ports_not_reached_, true)) {
+      ask_ports_not_reached();
+    } else {
+      Sweep sweep = survey_.finish();
+      sweep.master_activity = master_activity_;
+      return sweep;
+    }
+  }
+  return std::nullopt;
+}
+
+// If our own port has gone down, the silence of everything else means nothing.
+void Walk::check_local_port() {
+  const PortRef origin = survey_.origin();
+  Request request = request_to(survey_.at(origin.node), origin.port, smp::kPortInfo, origin.port);
+  request.done = [this, origin](const Reply& reply) {
+    const auto info = reply.ok() ? smp::decode_port_info(reply.data()) : std::nullopt;
+    if (info && (origin.port == 0 || info->state != PortState::down)) return;
+    failure_ = Error{ErrorKind::unavailable, info ? "the local port went down during the sweep"
+                                                  : "the local adapter stopped answering"};
+  };
+  submit(std::move(request), {});
+}
+
+bool Walk::repair() {
+  if (++rounds_ > kMostRounds) return false;
+  const bool settled = disputes_.settle(survey_);
+  barren_rounds_ = settled || std::exchange(learned_this_round_, false) ? 0 : barren_rounds_ + 1;
+  if (barren_rounds_ >= kMostBarrenRounds) return false;
+  survey_.reroute();
+  for (SurveyedNode& node : survey_.nodes()) {
+    if (survey_.lacks_anything(node)) verify_and_resume(node);
+  }
+  return settled || !idle();
+}
+
+// No other attribute says who is answering, and the route may lead elsewhere by now.
+void Walk::verify_and_resume(SurveyedNode& node) {
+  const uint8_t way_in = *survey_.way_in(node);
+  const bool local = node.node.guid == survey_.origin().node;
+  const std::optional<PortRef> last_exit =
+      local ? std::nullopt : (node.node.is_switch() ? node.via : node.node.port(way_in)->peer);
+  Request request = request_to(node, way_in, smp::kNodeInfo, 0);
+  const DirectedRoute route = request.query.route;
+  request.done = [this, &node, route, last_exit](const Reply& reply) {
+    const auto info = reply.ok() ? smp::decode_node_info(reply.data()) : std::nullopt;
+    if (info && info->guid == node.node.guid) {
+      health_.on_answer(route);
+      // A probe that failed along with the old route deserves another try.
+      for (PortProgress& each : node.progress) each.probe_failed = false;
+      return ask_what_is_lacking(node);
+    }
+    survey_.distrust(route);
+    if (reply.outcome == Outcome::silent) health_.on_silence(route);
+    if (!last_exit) return;
+    if (info) {
+      disputes_.raise(*last_exit, std::nullopt);
+    } else {
+      ask_port_info(survey_.at(last_exit->node), last_exit->port, /*urgent=*/true);
+    }
+  };
+  submit(std::move(request), route);
+}
+
+}  // namespace ibatlas

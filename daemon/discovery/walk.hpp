@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "daemon/discovery/disputes.hpp"
+#include "daemon/discovery/mad_window.hpp"
+#include "daemon/discovery/route_health.hpp"
+#include "daemon/discovery/silence_log.hpp"
+#include "daemon/discovery/survey.hpp"
+
+namespace ibatlas {
+
+// One sweep of the subnet, as a state machine without I/O: it submits requests to the window, and
+// their answers lead to more. It reads each node once and probes each cable from one end.
+//
+// Whenever nothing is left in flight, it takes stock. Contradictions are rechecked, and what went
+// unanswered is asked again by another route, until two such rounds in a row bring nothing new.
+//
+// It must outlive its requests: destroy it only once it is idle().
+class Walk {
+ public:
+  using Advisor = std::function<SilenceLog::Advice(PortRef, PortState)>;
+
+  Walk(MadWindow& window, Guid local_port_guid, Advisor advisor);
+
+  bool idle() const { return pending_ == 0; }
+  // Call it when idle(). Submits the next round, or gives the outcome.
+  std::optional<Result<Sweep>> take_stock();
+
+  SweepProgress progress() const { return survey_.counts(); }
+  const std::optional<LocalAddress>& local_address() const { return local_address_; }
+
+ private:
+  using Handler = std::function<void(const Reply&)>;
+
+  void submit(Request request, const DirectedRoute& route_to_known);
+  // Asks a known node, by way of one of its ports. Silence counts against the route.
+  void ask(SurveyedNode& node, uint8_t way_in, uint16_t attribute, uint32_t modifier,
+           Handler on_answer, bool urgent = false);
+  Request request_to(SurveyedNode& node, uint8_t way_in, uint16_t attribute, uint32_t modifier);
+
+  void ask_local_node();
+  void ask_what_is_lacking(SurveyedNode& node);
+  void ask_description(SurveyedNode& node, uint8_t way_in);
+  void ask_switch_info(SurveyedNode& node);
+  void advance_port(SurveyedNode& node, uint8_t number);
+  void advance_external_ports(SurveyedNode& node);
+  void ask_port_info(SurveyedNode& node, uint8_t number, bool urgent = false);
+  void on_port_info(SurveyedNode& node, uint8_t number, bool extended, const Reply& reply);
+  void ask_vendor_info(SurveyedNode& node, uint8_t number);
+  void ask_manager(SurveyedNode& node, uint8_t number);
+  void ask_ports_not_reached();
+
+  void probe(SurveyedNode& node, uint8_t number);
+  void on_probe(PortRef exit, const DirectedRoute& route, const Reply& reply);
+  void on_neighbour(PortRef exit, const DirectedRoute& route, const smp::NodeInfo& info);
+  bool accept_claim(PortRef exit, SurveyedNode& far, const smp::NodeInfo& info);
+
+  bool repair();
+  void verify_and_resume(SurveyedNode& node);
+  void check_local_port();
+
+  MadWindow& window_;
+  Guid local_port_guid_;
+  Advisor advisor_;
+  Survey survey_;
+  Disputes disputes_;
+  RouteHealth health_;
+
+  size_t pending_ = 0;
+  std::optional<Error> failure_;
+  std::optional<LocalAddress> local_address_;
+  std::optional<uint32_t> master_activity_;
+  bool silence_since_check_ = false;
+  bool learned_this_round_ = true;
+  bool asked_ports_not_reached_ = false;
+  unsigned rounds_ = 0;
+  unsigned barren_rounds_ = 0;
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,144 @@
+#include "daemon/engine/engine.hpp"
+
+#include <utility>
+
+#include "daemon/discovery/walk.hpp"
+
+namespace ibatlas {
+namespace {
+
+// Deadlines and busy pauses need no finer clock than this, and replies never wait for it.
+constexpr Micros kTick = std::chrono::milliseconds(10);
+
+Traffic since(const Traffic& start, const Traffic& now) {
+  return {now.smps - start.smps,
+          now.sa_requests - start.sa_requests,
+          now.pma_requests - start.pma_requests,
+          now.timeouts - start.timeouts,
+          now.busy_replies - start.busy_replies,
+          now.stray_replies - start.stray_replies};
+}
+
+}  // namespace
+
+Engine::Engine(EventLoop& loop, OpenTransport open, WindowSettings settings)
+    : loop_(loop), open_(std::move(open)), window_(settings) {}
+
+Engine::~Engine() = default;
+
+Result<void> Engine::open() {
+  if (stopped_) return fail(ErrorKind::unavailable, "ibatlas is stopping");
+  if (transport_) return {};
+  const auto received = [this](std::vector<Incoming> batch) {
+    for (Incoming& incoming : batch) window_.receive(std::move(incoming), loop_.now());
+    pump();
+  };
+  auto opened = open_({received, [this](const Error& reason) { close(reason); }});
+  if (!opened) return fail(opened.error());
+  transport_ = std::move(*opened);
+  return {};
+}
+
+void Engine::close(const Error& reason) {
+  transport_.reset();
+  window_.abandon();
+  if (walk_) end_sweep(fail(reason));
+}
+
+void Engine::stop() {
+  stopped_ = true;
+  close({ErrorKind::unavailable, "ibatlas is stopping"});
+}
+
+void Engine::sweep(bool insist, OnSweep done) {
+  if (auto opened = open(); !opened) {
+    loop_.post([report = std::move(done), error = opened.error()] { report(fail(error)); });
+    return;
+  }
+  on_sweep_ = std::move(done);
+  sweep_start_ = loop_.now();
+  traffic_at_start_ = window_.traffic();
+  window_.hold_background(true);
+  walk_ = std::make_unique<Walk>(window_, transport_->local_port().guid,
+                                 [this, insist](PortRef port, PortState state) {
+                                   return silence_.advise(port, state, loop_.now(), insist);
+                                 });
+  schedule_pump();
+}
+
+void Engine::end_sweep(Result<Sweep> result) {
+  last_progress_ = progress();
+  if (walk_->local_address()) local_address_ = walk_->local_address();
+  walk_.reset();
+  window_.hold_background(false);
+  if (result) {
+    result->observed.time = wall_clock_now();
+    result->local_port = transport_->local_port();
+    result->duration = loop_.now() - sweep_start_;
+    result->traffic = since(traffic_at_start_, window_.traffic());
+    silence_.record(*result, loop_.now());
+  }
+  std::exchange(on_sweep_, nullptr)(std::move(result));
+}
+
+void Engine::ask(Query query, Priority priority, std::function<void(const Reply&)> done) {
+  submit({.query = std::move(query), .priority = priority, .done = std::move(done)});
+}
+
+void Engine::submit(Request request) {
+  if (!transport_) {
+    loop_.post([done = std::move(request.done)] { done({.outcome = Outcome::unsent}); });
+    return;
+  }
+  window_.submit(std::move(request));
+  schedule_pump();
+}
+
+void Engine::schedule_pump() {
+  if (std::exchange(pump_posted_, true)) return;
+  loop_.post([this] {
+    pump_posted_ = false;
+    pump();
+  });
+}
+
+void Engine::pump() {
+  send_all();
+  while (walk_ && walk_->idle()) {
+    auto outcome = walk_->take_stock();
+    if (outcome && !*outcome) return close(outcome->error());  // The next sweep looks afresh.
+    if (outcome) end_sweep(std::move(*outcome));
+    send_all();
+  }
+  if (!window_.anything_outstanding() || std::exchange(tick_armed_, true)) return;
+  loop_.after(kTick, [this] {
+    tick_armed_ = false;
+    window_.expire(loop_.now());
+    pump();
+  });
+}
+
+void Engine::send_all() {
+  while (transport_) {
+    const auto outgoing = window_.next_to_send(loop_.now());
+    if (!outgoing) return;
+    const auto sent = transport_->send(*outgoing);
+    if (sent) continue;
+    // The SA and the PMA are out of reach on a port that is not Active, yet SMPs still work.
+    if (outgoing->mad_class == MadClass::directed_smp) return close(sent.error());
+    window_.refuse(*outgoing);
+  }
+}
+
+std::optional<LocalPort> Engine::local_port() const {
+  return transport_ ? std::optional(transport_->local_port()) : std::nullopt;
+}
+
+SweepProgress Engine::progress() const {
+  if (!walk_) return last_progress_;
+  SweepProgress counts = walk_->progress();
+  counts.smps = window_.traffic().smps - traffic_at_start_.smps;
+  return counts;
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "daemon/discovery/mad_window.hpp"
+#include "daemon/discovery/silence_log.hpp"
+#include "daemon/engine/mad_channel.hpp"
+
+namespace ibatlas {
+
+class Walk;
+
+// Joins the window and the walk to a transport and a clock. It opens the port when a sweep needs
+// it, and again after it was lost. Used only from the loop's thread; it must outlive the loop's
+// last task.
+class Engine final : public MadChannel {
+ public:
+  using OnSweep = std::function<void(Result<Sweep>)>;
+
+  Engine(EventLoop& loop, OpenTransport open, WindowSettings settings);
+  ~Engine() override;
+
+  void set_keys(MKeys keys) { window_.set_keys(std::move(keys)); }
+
+  // One at a time. `insist` asks even the neighbours that have long been silent. `done` is called
+  // exactly once, and never from within this call.
+  void sweep(bool insist, OnSweep done);
+  // Fails the running sweep and every query, closes the port, and opens it no more.
+  void stop();
+
+  EventLoop& loop() override { return loop_; }
+  void ask(Query query, Priority priority, std::function<void(const Reply&)> done) override;
+  void submit(Request request);
+  std::optional<LocalAddress> local_address() const override { return local_address_; }
+
+  std::optional<LocalPort> local_port() const;
+  const Traffic& traffic() const { return window_.traffic(); }
+  bool sweeping() const { return walk_ != nullptr; }
+  SweepProgress progress() const;  // Of the running sweep, else of the last.
+
+ private:
+  Result<void> open();
+  void close(const Error& reason);
+  void schedule_pump();
+  void pump();
+  void send_all();
+  void end_sweep(Result<Sweep> result);
+
+  EventLoop& loop_;
+  OpenTransport open_;
+  MadWindow window_;
+  SilenceLog silence_;
+  std::unique_ptr<Transport> transport_;
+  std::optional<LocalAddress> local_address_;
+  bool stopped_ = false;
+  bool pump_posted_ = false;
+  bool tick_armed_ = false;
+
+  std::unique_ptr<Walk> walk_;
+  OnSweep on_sweep_;
+  Instant sweep_start_{};
+  Traffic traffic_at_start_;
+  SweepProgress last_progress_;
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,125 @@
+#include "daemon/engine/manager_watch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/mad/smp_attributes.hpp"
+
+namespace ibatlas {
+namespace {
+
+constexpr Micros kQuietPoll = std::chrono::seconds(1);
+constexpr Micros kUnsettledPoll = std::chrono::milliseconds(500);
+constexpr Micros kLongestSettling = std::chrono::seconds(10);  // A flapping link never settles.
+constexpr uint32_t kOtherPolls = 8;  // Ours, the standby managers' and people's.
+
+std::optional<smp::SmInfo> sm_info_in(const Reply& reply) {
+  return reply.ok() ? smp::decode_sm_info(reply.data()) : std::nullopt;
+}
+
+Query smp_to(const Snapshot& snapshot, PortRef place, const DirectedRoute& route,
+             uint16_t attribute) {
+  return {.attribute = attribute,
+          .route = route,
+          .node = place.node,
+          .port_guid = snapshot.port(place)->guid.value_or(Guid{})};
+}
+
+}  // namespace
+
+ManagerWatch::ManagerWatch(Engine& engine, std::function<void()> hint)
+    : engine_(engine), hint_(std::move(hint)) {}
+
+void ManagerWatch::follow(const Sweep& sweep) {
+  const Snapshot& observed = sweep.observed;
+  const auto switches = static_cast<uint32_t>(
+      std::ranges::count_if(observed.nodes, [](const NodePtr& node) { return node->is_switch(); }));
+  quiet_rise_ = switches + switches / 2 + kOtherPolls;
+  local_port_ = smp_to(observed, *observed.origin, {}, smp::kPortInfo);
+
+  std::vector<SubnetManager> managers = *observed.managers;
+  // A manager that has stopped is most likely to come back where it was.
+  if (last_master_ && std::ranges::count(managers, *last_master_, &SubnetManager::port) == 0) {
+    managers.push_back({*last_master_});
+  }
+  const bool was_following = master_.has_value();
+  master_.reset();
+  candidates_.clear();
+  const RouteFinder routes(observed);
+  for (const SubnetManager& manager : managers) {
+    const auto route = routes.route_to(manager.port);
+    if (!route) continue;
+    const Target target{manager.port, smp_to(observed, manager.port, *route, smp::kSmInfo),
+                        manager.state};
+    if (manager.state == SmState::master && (!master_ || manager.port == last_master_)) {
+      master_ = target;
+    } else {
+      candidates_.push_back(target);
+    }
+  }
+  // While the master stays, the count runs on, so that a change during the sweep is not missed.
+  if (!master_ || !was_following || master_->place != last_master_) {
+    activity_ = sweep.master_activity;
+    unsettled_since_.reset();
+  }
+  if (master_) last_master_ = master_->place;
+  ++generation_;
+  if (std::exchange(polling_, true)) return;
+  last_poll_ = engine_.loop().now();
+  poll_later();
+}
+
+void ManagerWatch::poll_later() {
+  engine_.loop().at(last_poll_ + (unsettled_since_ ? kUnsettledPoll : kQuietPoll),
+                    [this] { poll(); });
+}
+
+void ManagerWatch::poll() {
+  last_poll_ = engine_.loop().now();
+  const size_t turn = ++turn_ % (candidates_.size() + 1);
+  if (!master_ && turn == candidates_.size()) return poll_local_port();
+  const auto on_reply = [this, turn, generation = generation_](const Reply& reply) {
+    if (generation == generation_ && master_) {
+      on_master(reply);
+    } else if (generation == generation_) {
+      const auto info = sm_info_in(reply);
+      const auto state = info ? std::optional(info->state) : std::nullopt;
+      if (std::exchange(candidates_[turn].state, state) != state) hint_();
+    }
+    poll_later();
+  };
+  engine_.submit({.query = (master_ ? *master_ : candidates_[turn]).query,
+                  .gentle = true,
+                  .urgent = true,
+                  .done = on_reply});
+}
+
+// A new master writes its LID into every port, ours included.
+void ManagerWatch::poll_local_port() {
+  const auto on_reply = [this](const Reply& reply) {
+    const auto info = reply.ok() ? smp::decode_port_info(reply.data()) : std::nullopt;
+    const auto known = engine_.local_address();
+    if (info && known && (info->sm_lid != known->sm_lid || info->lid != known->lid)) hint_();
+    poll_later();
+  };
+  engine_.submit({.query = local_port_, .gentle = true, .done = on_reply});
+}
+
+void ManagerWatch::on_master(const Reply& reply) {
+  const auto info = sm_info_in(reply);
+  // It has handed over or stopped, or the cable that was pulled is on our way to it.
+  if (!info || info->state != SmState::master) {
+    if (reply.outcome != Outcome::unsent) hint_();
+    return;
+  }
+  // Unsigned, so that the count may wrap, and a restarted manager looks like a jump.
+  const bool jumped = activity_ && info->activity - *activity_ > quiet_rise_;
+  activity_ = info->activity;
+  const Instant now = engine_.loop().now();
+  if (jumped && !unsettled_since_) unsettled_since_ = now;
+  if (!unsettled_since_ || (jumped && now - *unsettled_since_ < kLongestSettling)) return;
+  unsettled_since_.reset();
+  hint_();
+}
+
+}  // namespace ibatlas

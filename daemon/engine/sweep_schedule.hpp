@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "daemon/engine/fabric_access.hpp"
+
+namespace ibatlas {
+
+// Decides when the next sweep starts, and why. It reads no clock.
+class SweepSchedule {
+ public:
+  struct Due {
+    Instant time;
+    SweepCause cause;
+  };
+
+  explicit SweepSchedule(std::optional<Duration> interval) : fixed_interval_(interval) {}
+
+  void request() { requested_ = true; }
+  void hint() { hinted_ = true; }
+  // A request or hint that comes after this is for the sweep after.
+  void on_start(Instant now);
+  void on_end(Instant now, bool succeeded);
+
+  // Meaningful while no sweep runs.
+  Due next() const;
+  Duration interval() const;
+
+ private:
+  std::optional<Duration> fixed_interval_;
+  bool requested_ = false;
+  bool hinted_ = false;
+  Instant last_start_{};
+  std::optional<Instant> last_end_;
+  Micros last_duration_{};
+  unsigned failures_ = 0;  // In a row.
+  // Sweeps are paid for with rest. This is when all that is owed will have been paid.
+  Instant rested_at_{};
+};
+
+}  // namespace ibatlas

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "daemon/engine/engine.hpp"
+#include "daemon/engine/fabric_access.hpp"
+#include "daemon/engine/manager_watch.hpp"
+#include "daemon/engine/sweep_schedule.hpp"
+
+namespace ibatlas {
+
+// Runs sweep after sweep on an engine, as the schedule and the master SM's activity say. Used only
+// from the loop's thread; it must outlive the loop's last task.
+class Sweeper {
+ public:
+  struct Hooks {
+    std::function<uint64_t()> begin;          // Called as a sweep starts. Gives its number.
+    std::function<void(SweepReport)> report;  // No further sweep starts until release().
+  };
+
+  Sweeper(Engine& engine, const WatchOptions& options, Hooks hooks);
+
+  // Unless the sweep with this number has started already.
+  void request(uint64_t number);
+  void release();
+
+  Duration interval() const { return schedule_.interval(); }
+  bool following_manager() const { return watch_.has_master(); }
+
+ private:
+  void plan();
+  void start(SweepCause cause);
+
+  Engine& engine_;
+  bool follow_manager_;
+  Hooks hooks_;
+  SweepSchedule schedule_;
+  ManagerWatch watch_;
+  uint64_t last_number_ = 0;
+  bool busy_ = false;                // From the start of a sweep until its report is released.
+  std::optional<Instant> wakes_at_;  // The earliest timer that is set.
+};
+
+}  // namespace ibatlas

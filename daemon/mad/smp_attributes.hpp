@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "topology/model/snapshot.hpp"
+
+// The SMP attributes that discovery reads. Each decoder takes the 64 bytes of data, and gives
+// nothing for values that no node may send. None keeps an M_Key or an SM_Key.
+namespace ibatlas::smp {
+
+constexpr uint16_t kNodeDescription = 0x10;
+constexpr uint16_t kNodeInfo = 0x11;
+constexpr uint16_t kSwitchInfo = 0x12;
+constexpr uint16_t kPortInfo = 0x15;
+constexpr uint16_t kSmInfo = 0x20;
+constexpr uint16_t kMlnxExtPortInfo = 0xff90;
+
+// In PortInfo's modifier: the asker understands extended speeds. Switches may otherwise hide them.
+constexpr uint32_t kWithExtendedSpeeds = 1U << 31;
+
+// Bits of CapabilityMask and CapabilityMask2.
+constexpr uint32_t kIsSm = 0x2;
+constexpr uint32_t kIsSmDisabled = 0x400;
+constexpr uint32_t kHasExtendedSpeeds = 0x4000;
+constexpr uint32_t kHasCapabilityMask2 = 0x8000;
+constexpr uint16_t kHasExtendedSpeeds2 = 0x0800;
+
+struct NodeInfo {
+  Guid guid;
+  Guid system_guid;
+  Guid port_guid;
+  NodeType type = NodeType::ca;
+  uint8_t port_count = 0;
+  uint8_t arrival_port = 0;  // At most port_count; 0 only on a switch.
+  uint32_t vendor_id = 0;
+  uint16_t device_id = 0;
+};
+std::optional<NodeInfo> decode_node_info(std::span<const uint8_t> data);
+
+std::string decode_node_description(std::span<const uint8_t> data);
+bool decode_enhanced_port0(std::span<const uint8_t> switch_info);
+
+struct Capabilities {
+  uint32_t mask = 0;
+  uint16_t mask2 = 0;
+  bool has(uint32_t bit) const { return (mask & bit) != 0; }
+};
+
+struct PortInfo {
+  PortState state = PortState::down;
+  bool disabled = false;
+  LinkRate rate;                      // Empty when down: the wire's value is stale then.
+  std::optional<uint16_t> mtu_bytes;  // Likewise.
+  std::optional<PortAbility> ability;
+  // The rest means nothing on a switch's external ports.
+  Capabilities capabilities;
+  Lid lid;
+  uint8_t lmc = 0;
+  Lid sm_lid;
+  uint8_t sm_sl = 0;
+  uint64_t subnet_prefix = 0;
+};
+// For a switch's external port, pass the capabilities of its port 0.
+std::optional<PortInfo> decode_port_info(std::span<const uint8_t> data,
+                                         std::optional<Capabilities> of_port0 = std::nullopt);
+
+// FDR10 looks like QDR in PortInfo. Only these devices have the vendor attribute that tells.
+bool has_mlnx_ext_port_info(uint32_t vendor_id, uint16_t device_id);
+bool decode_is_fdr10(std::span<const uint8_t> mlnx_ext_port_info);
+
+struct SmInfo {
+  SmState state = SmState::not_active;
+  uint8_t priority = 0;
+  uint32_t activity = 0;  // ActCount
+};
+std::optional<SmInfo> decode_sm_info(std::span<const uint8_t> data);
+
+}  // namespace ibatlas::smp

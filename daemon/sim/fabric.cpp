@@ -1,0 +1,176 @@
+#include "daemon/sim/fabric.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "daemon/mad/fields.hpp"
+#include "daemon/mad/smp_attributes.hpp"
+#include "daemon/sim/smp_replies.hpp"
+
+namespace ibatlas::sim {
+namespace {
+
+constexpr size_t kSmpDataBytes = 64;
+constexpr size_t kInitialPathOffset = 129;
+constexpr Micros kLightSweepInterval = std::chrono::seconds(10);
+
+}  // namespace
+
+Fabric::Fabric(FabricDraft truth, PortRef local) : truth_(std::move(truth)), local_(local) {
+  const Port& address = *truth_.node(local.node).address_port(local.port);
+  if (address.lid && address.lid->is_unicast()) managers[local] = {local, SmState::master, 15};
+}
+
+FabricDraft& Fabric::edit() {
+  ++revision_;
+  return truth_;
+}
+
+const Quirks& Fabric::quirks_of(Guid guid) const {
+  static const Quirks kNone;
+  const auto found = quirks.find(guid);
+  return found == quirks.end() ? kNone : found->second;
+}
+
+std::optional<PortRef> Fabric::follow(std::span<const uint8_t> ports) const {
+  PortRef here = local_;
+  for (size_t hop = 0; hop < ports.size(); ++hop) {
+    const Node& node = truth_.nodes().at(here.node);
+    if (hop > 0 && (!node.is_switch() || quirks_of(here.node).silent)) return std::nullopt;
+    const Port* exit = node.port(ports[hop]);
+    if (!exit || !exit->peer || state_of(*exit) == PortState::down) return std::nullopt;
+    here = *exit->peer;
+  }
+  return here;
+}
+
+void Fabric::index() {
+  if (std::exchange(indexed_revision_, revision_) == revision_) return;
+  by_lid_.clear();
+  highest_lid_ = {};
+  switch_count_ = 0;
+  const auto add = [&](const Node& node, uint8_t number) {
+    const Port& port = *node.address_port(number);
+    if (!port.lid || !port.lid->is_unicast()) return;
+    by_lid_[port.lid->value] = {node.guid, port.number};
+    highest_lid_ = std::max(highest_lid_, *port.lid);
+  };
+  std::vector<const Node*> reached{&truth_.node(local_.node)};
+  std::unordered_set<Guid> seen{local_.node};
+  add(*reached.front(), local_.port);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const Node& node = *reached[next];
+    switch_count_ += node.is_switch() ? 1 : 0;
+    for (const Port& port : node.ports) {
+      if (!port.peer || (!node.is_switch() && port.number != local_.port)) continue;
+      const Node& peer = truth_.node(port.peer->node);
+      if (state_of(port) == PortState::active) add(peer, port.peer->port);
+      if (peer.is_switch() && seen.insert(peer.guid).second) reached.push_back(&peer);
+    }
+  }
+}
+
+std::optional<Handled> Fabric::deliver(std::span<const uint8_t> mad, const LidAddress& address,
+                                       Instant now) {
+  const MadHeader header = *read_header(mad);
+  const bool smp = header.mad_class == MadClass::directed_smp;
+  const size_t hops = smp ? get_field(mad, IB_DRSMP_HOPCNT_F) : 1;
+  index();
+  std::optional<PortRef> arrival;
+  if (smp) {
+    arrival = follow(mad.subspan(kInitialPathOffset, hops));
+  } else if (const auto found = by_lid_.find(address.lid.value); found != by_lid_.end()) {
+    arrival = found->second;
+  }
+  if (!arrival) return std::nullopt;
+  const Quirks& quirk = quirks_of(arrival->node);
+  if (quirk.silent || (smp && quirk.ignores.contains(header.attribute))) return std::nullopt;
+  if (smp && quirk.m_key && get_field64(mad, IB_MAD_MKEY_F) != quirk.m_key) {
+    ++key_violations_;
+    return std::nullopt;
+  }
+  const Delivery delivery{truth_, revision_, local_, *arrival, smp ? 0 : address.qp, now, mad};
+  Handled handled{arrival->node, hops};
+  if (smp) {
+    handled.reply = answer_smp(delivery, header);
+    if (handled.reply) set_field(*handled.reply, IB_DRSMP_DIRECTION_F, 1);
+  } else if (other_agent) {
+    handled.reply = other_agent->answer(delivery);
+  }
+  return handled;
+}
+
+std::optional<std::vector<uint8_t>> Fabric::answer_smp(const Delivery& delivery,
+                                                       const MadHeader& header) {
+  const Node& node = truth_.node(delivery.arrival.node);
+  const Quirks& quirk = quirks_of(node.guid);
+  const uint8_t arrival = delivery.arrival.port;
+  const uint32_t number = header.modifier & ~smp::kWithExtendedSpeeds;
+  const Port* port = node.port(number == 0 && !node.is_switch() ? arrival : number);
+  const auto manager = managers.find({node.guid, node.address_port(arrival)->number});
+
+  std::vector<uint8_t> reply(delivery.mad.begin(), delivery.mad.end());
+  const std::span<uint8_t> data = std::span(reply).subspan(kMadDataOffset, kSmpDataBytes);
+  set_field(reply, IB_MAD_RESPONSE_F, 1);
+  const auto refuse = [&](uint16_t status) {
+    set_field(reply, IB_DRSMP_STATUS_F, status);
+    return reply;
+  };
+  if (quirk.rejects.contains(header.attribute)) return refuse(kStatusUnsupported);
+
+  switch (header.attribute) {
+    case smp::kNodeInfo:
+      write_node_info(data, node, quirk.claims_guid.value_or(node.guid), arrival);
+      return reply;
+    case smp::kNodeDescription:
+      write_node_description(data, node);
+      return reply;
+    case smp::kSwitchInfo:
+      if (!node.is_switch()) return refuse(kStatusUnsupported);
+      write_switch_info(data, node, highest_lid_);
+      return reply;
+    case smp::kMlnxExtPortInfo:
+      if (!port) return refuse(kStatusBadValue);
+      write_vendor_port_info(data, *port);
+      return reply;
+    case smp::kPortInfo: {
+      if (!port) return refuse(kStatusBadValue);
+      const PortContext context{.arrival = arrival,
+                                .asked_for_extended_speeds = number != header.modifier,
+                                .runs_manager = managers.contains({node.guid, port->number}),
+                                .sm_lid = master_lid(),
+                                .m_key = quirk.m_key.value_or(0)};
+      return write_port_info(data, node, *port, context) ? reply : refuse(kStatusBadValue);
+    }
+    case smp::kSmInfo:
+      if (manager == managers.end()) return refuse(kStatusUnsupported);
+      if (!manager->second.state) return std::nullopt;  // It hangs.
+      write_sm_info(data, manager->second, node.address_port(arrival)->guid.value_or(node.guid),
+                    manager_activity(delivery.now));
+      return reply;
+    default:
+      return other_agent ? other_agent->answer(delivery) : refuse(kStatusUnsupported);
+  }
+}
+
+Lid Fabric::master_lid() const {
+  for (const auto& [place, manager] : managers) {
+    const auto host = truth_.nodes().find(place.node);
+    if (manager.state != SmState::master || host == truth_.nodes().end()) continue;
+    return host->second.port(place.port)->lid.value_or(Lid{});
+  }
+  return {};
+}
+
+// One for each answer, one for each switch in a light sweep, and many in the sweep after a change.
+uint32_t Fabric::manager_activity(Instant now) {
+  const auto light_sweeps = static_cast<uint64_t>(now.time_since_epoch() / kLightSweepInterval);
+  if (std::exchange(light_sweeps_seen_, light_sweeps) != light_sweeps) activity_ += switch_count_;
+  if (std::exchange(revision_seen_, revision_) != revision_) {
+    activity_ += static_cast<uint32_t>(8 * truth_.nodes().size());
+  }
+  return ++activity_;
+}
+
+}  // namespace ibatlas::sim

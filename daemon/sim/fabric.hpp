@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "daemon/mad/packet.hpp"
+#include "daemon/sim/agent.hpp"
+
+namespace ibatlas::sim {
+
+// How one node departs from the ordinary.
+struct Quirks {
+  bool silent = false;              // It neither answers nor forwards.
+  std::set<uint16_t> ignores;       // Attributes that it never answers.
+  std::set<uint16_t> rejects;       // Attributes that it calls unsupported.
+  std::optional<Micros> service;    // The time that its agent takes for each MAD.
+  std::optional<uint64_t> m_key;    // With any other key it stays silent.
+  std::optional<Guid> claims_guid;  // It answers under this node GUID.
+};
+
+// A request that a node has taken in.
+struct Handled {
+  Guid node;
+  size_t hops = 0;
+  std::optional<std::vector<uint8_t>> reply;
+};
+
+// The far side of the wire: nodes and cables that answer real MAD bytes. It knows nothing of
+// time-outs or loss, which are the port's business. Used only from the fabric thread.
+class Fabric {
+ public:
+  // Seen from `local`, where a master subnet manager also runs if that port has a LID.
+  Fabric(FabricDraft truth, PortRef local);
+
+  const FabricDraft& truth() const { return truth_; }
+  // For recabling. The master manager notices, as a real one would.
+  FabricDraft& edit();
+  PortRef local() const { return local_; }
+
+  std::unordered_map<Guid, Quirks> quirks;
+  std::map<PortRef, SubnetManager> managers;
+  std::shared_ptr<Agent>
+      other_agent;  // For the SA, the PMA, and SMPs that discovery does not send.
+
+  // Nothing if the request reaches no node.
+  std::optional<Handled> deliver(std::span<const uint8_t> mad, const LidAddress& address,
+                                 Instant now);
+  uint64_t key_violations() const { return key_violations_; }
+
+ private:
+  const Quirks& quirks_of(Guid guid) const;
+  std::optional<PortRef> follow(std::span<const uint8_t> ports) const;
+  std::optional<std::vector<uint8_t>> answer_smp(const Delivery& delivery, const MadHeader& header);
+  Lid master_lid() const;
+  uint32_t manager_activity(Instant now);
+  void index();
+
+  FabricDraft truth_;
+  PortRef local_;
+  uint64_t revision_ = 1;
+  uint64_t key_violations_ = 0;
+
+  uint32_t activity_ = 0;  // The managers' ActCount.
+  uint64_t light_sweeps_seen_ = 0;
+  uint64_t revision_seen_ = 0;
+
+  uint64_t indexed_revision_ = 0;
+  std::unordered_map<uint16_t, PortRef> by_lid_;  // Those that a packet from here can reach.
+  Lid highest_lid_;
+  uint32_t switch_count_ = 0;
+};
+
+}  // namespace ibatlas::sim

@@ -1,0 +1,115 @@
+#include "daemon/sim/simulation.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "daemon/sim/demo.hpp"
+#include "daemon/sim/managed/management_agent.hpp"
+#include "topology/formats/dump/read_dump.hpp"
+#include "topology/model/text.hpp"
+
+namespace ibatlas::sim {
+namespace {
+
+constexpr Micros kDemoStep = std::chrono::seconds(3);
+constexpr std::string_view kFatTree = "fattree:";
+
+Result<Fabric> fat_tree_fabric(std::string_view shape) {
+  constexpr unsigned kMostPorts = 254;
+  constexpr size_t kUnicastLids = 0xbfff;
+  const size_t x = std::min(shape.find('x'), shape.size());
+  const unsigned radix = parse_integer<unsigned>(shape.substr(0, x)).value_or(0);
+  const unsigned pods =
+      parse_integer<unsigned>(shape.substr(std::min(x + 1, shape.size()))).value_or(0);
+  if (radix % 2 != 0 || radix > kMostPorts || pods < 1 || pods > radix) {
+    return fail(
+        fmt::format("--simulate fattree:RADIXxPODS needs an even radix of at most {} and "
+                    "from 1 to RADIX pods, such as fattree:24x8",
+                    kMostPorts));
+  }
+  const auto too_large = [&] {
+    return fail(
+        fmt::format("fattree:{} has more nodes than a subnet has LIDs ({}); the largest "
+                    "full tree is fattree:56x56",
+                    shape, kUnicastLids));
+  };
+  if (size_t{pods} * (radix / 2) * (radix / 2) > kUnicastLids) return too_large();
+  FabricDraft tree = fat_tree(radix, pods);
+  if (tree.nodes().size() > kUnicastLids) return too_large();
+  const PortRef local{tree.nodes().begin()->first, 1};  // Adapters have the lowest GUIDs.
+  return Fabric(std::move(tree), local);
+}
+
+// Where the snapshot was taken from, or else the first connected adapter, or else a switch.
+std::optional<PortRef> vantage_point(const Snapshot& snapshot) {
+  const Port* origin = snapshot.origin ? snapshot.port(*snapshot.origin) : nullptr;
+  if (origin && (origin->peer || origin->number == 0)) return snapshot.origin;
+  std::optional<PortRef> on_switch;
+  for (const NodePtr& node : snapshot.nodes) {
+    if (node->doubt) continue;
+    if (node->is_switch()) {
+      on_switch = on_switch.value_or(PortRef{node->guid, 0});
+      continue;
+    }
+    for (const Port& port : node->ports) {
+      if (port.peer && !port.doubt) return PortRef{node->guid, port.number};
+    }
+  }
+  return on_switch;
+}
+
+Result<Fabric> load_fabric(const std::string& what) {
+  if (what == "demo") return demo_cluster();
+  if (what.starts_with(kFatTree)) return fat_tree_fabric(what.substr(kFatTree.size()));
+  const auto snapshot = read_dump_file(what);
+  if (snapshot) return fabric_like(*snapshot);
+  std::error_code ignored;
+  if (std::filesystem::exists(what, ignored)) return fail(snapshot.error());
+  return fail(
+      fmt::format("--simulate takes demo, fattree:RADIXxPODS or a dump file; there is no "
+                  "file \"{}\"",
+                  printable(what)));
+}
+
+}  // namespace
+
+Result<Fabric> fabric_like(const Snapshot& snapshot) {
+  const auto local = vantage_point(snapshot);
+  if (!local) return fail("the dump has no switch or connected adapter to simulate it from");
+  Fabric fabric(FabricDraft(snapshot), *local);
+  for (const NodePtr& node : snapshot.nodes) {
+    if (node->doubt && node->guid != local->node) fabric.quirks[node->guid].silent = true;
+  }
+  if (snapshot.managers) {
+    fabric.managers.clear();
+    for (const SubnetManager& manager : *snapshot.managers) fabric.managers[manager.port] = manager;
+  }
+  return fabric;
+}
+
+Result<std::unique_ptr<Simulation>> Simulation::load(const std::string& what) {
+  auto fabric = load_fabric(what);
+  if (!fabric) return fail(fabric.error());
+  return std::make_unique<Simulation>(std::move(*fabric), what == "demo");
+}
+
+Simulation::Simulation(Fabric fabric, bool is_demo)
+    : fabric_(std::move(fabric)), is_demo_(is_demo) {
+  fabric_.other_agent = make_management_agent(is_demo);
+}
+
+Result<std::unique_ptr<Transport>> Simulation::open(EventLoop& loop, TransportEvents events) {
+  if (!wire_) wire_.emplace(loop, fabric_);
+  return wire_->open(std::move(events));
+}
+
+void Simulation::start(EventLoop& loop) {
+  if (!is_demo_) return;
+  loop.after(kDemoStep, [this, &loop] {
+    play_demo(fabric_, step_++);
+    start(loop);
+  });
+}
+
+}  // namespace ibatlas::sim

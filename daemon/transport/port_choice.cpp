@@ -1,0 +1,124 @@
+#include "daemon/transport/port_choice.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "daemon/mad/smp_attributes.hpp"
+
+namespace ibatlas {
+namespace {
+
+constexpr unsigned kStateDown = 1;
+constexpr unsigned kStateActive = 4;
+constexpr unsigned kPhysLinkUp = 5;
+
+bool is_infiniband(const HostPort& port) {
+  return port.link_layer == "InfiniBand" || port.link_layer == "IB";
+}
+bool serves_smps(const HostPort& port) { return (port.capability_mask & smp::kIsSmDisabled) == 0; }
+// Port 0 of a switch that we run on has no link of its own.
+bool is_up(const HostPort& port) { return port.number == 0 || port.state > kStateDown; }
+
+std::string names_of(const std::vector<HostPort>& ports) {
+  std::vector<std::string> names;
+  names.reserve(ports.size());
+  for (const HostPort& port : ports) {
+    names.push_back(port.readable ? fmt::format("{} port {}", port.device, port.number)
+                                  : port.device);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::vector<HostPort> those(std::vector<HostPort> ports, auto&& wanted) {
+  std::erase_if(ports, [&](const HostPort& port) { return !wanted(port); });
+  return ports;
+}
+
+// Narrows the host's ports to the healthy InfiniBand ports that the user allows.
+Result<std::vector<HostPort>> candidates(const std::vector<HostPort>& all,
+                                         const PortChoice& choice) {
+  if (all.empty()) {
+    return fail(ErrorKind::not_found,
+                "no InfiniBand device on this host. Load the adapter's driver and ib_umad "
+                "(modprobe ib_umad), or try ibatlas without hardware: --simulate demo");
+  }
+  const auto named = those(all, [&](const HostPort& port) {
+    return port.device == choice.device.value_or(port.device) &&
+           (port.number == choice.number.value_or(port.number) || !port.readable);
+  });
+  if (named.empty()) {
+    return fail(ErrorKind::not_found,
+                fmt::format("no local port matches -C and -P. This host has {}", names_of(all)));
+  }
+  const auto infiniband = those(named, is_infiniband);
+  if (infiniband.empty()) {
+    return fail(ErrorKind::not_found,
+                fmt::format("no InfiniBand port: the link layer of {} is Ethernet. Set a port to "
+                            "InfiniBand (mlxconfig, LINK_TYPE_P1=IB), or use a host that has one",
+                            names_of(named)));
+  }
+  auto healthy =
+      those(infiniband, [](const HostPort& port) { return port.readable && port.guid != Guid{}; });
+  if (healthy.empty()) {
+    return fail(ErrorKind::not_found,
+                fmt::format("no working InfiniBand port: {} has no port GUID or cannot be read. "
+                            "Look for driver or firmware errors in dmesg",
+                            names_of(infiniband)));
+  }
+  return healthy;
+}
+
+// On ConnectX-8 the ordinary device cannot send SMPs, and a sibling with the same port GUID can.
+std::optional<PortPair> pair_up(const HostPort& port, const std::vector<HostPort>& all) {
+  const auto sibling = std::ranges::find_if(all, [&](const HostPort& other) {
+    return other.guid == port.guid && is_infiniband(other) &&
+           serves_smps(other) != serves_smps(port);
+  });
+  if (serves_smps(port)) return PortPair{port, sibling == all.end() ? port : *sibling};
+  if (sibling == all.end()) return std::nullopt;
+  return PortPair{*sibling, port};
+}
+
+tl::unexpected<Error> all_down(const std::vector<PortPair>& pairs) {
+  const HostPort& port = pairs.front().gsi;
+  const char* remedy =
+      port.phys_state == kPhysLinkUp
+          ? "Its cable is up, so it may be a virtual function: use the physical one"
+          : "Check its cable and the switch port, or choose a port with -C and -P";
+  return fail(ErrorKind::unavailable, fmt::format("the local port {} port {} is down. {}",
+                                                  port.device, port.number, remedy));
+}
+
+}  // namespace
+
+Result<std::vector<PortPair>> usable_ports(std::vector<HostPort> ports, const PortChoice& choice) {
+  std::ranges::sort(ports, {}, [](const HostPort& port) {
+    // By length first, so that mlx5_2 comes before mlx5_10.
+    return std::tuple(port.state != kStateActive, !is_up(port), port.device.size(), port.device,
+                      port.number);
+  });
+  auto allowed = candidates(ports, choice);
+  if (!allowed) return fail(allowed.error());
+  auto preferred = those(*allowed, [&](const HostPort& p) { return p.guid == choice.preferred; });
+  if (!preferred.empty()) *allowed = std::move(preferred);
+
+  std::vector<PortPair> pairs;
+  for (const HostPort& port : *allowed) {
+    if (auto pair = pair_up(port, ports)) pairs.push_back(std::move(*pair));
+  }
+  if (pairs.empty()) {
+    const HostPort& port = allowed->front();
+    return fail(ErrorKind::not_found,
+                fmt::format("{0} port {1} cannot send SMPs. On ConnectX-8 and later, add an SMI "
+                            "device for it: rdma dev add smi0 type SMI parent {0}",
+                            port.device, port.number));
+  }
+  const auto is_down = [](const PortPair& pair) { return !is_up(pair.smi); };
+  if (std::ranges::all_of(pairs, is_down)) return all_down(pairs);
+  std::erase_if(pairs, is_down);
+  return pairs;
+}
+
+}  // namespace ibatlas

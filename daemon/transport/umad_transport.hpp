@@ -1,0 +1,15 @@
+#pragma once
+
+#include "daemon/transport/event_loop.hpp"
+#include "daemon/transport/transport.hpp"
+#include "daemon/transport/umad_library.hpp"
+
+namespace ibatlas {
+
+// Chooses a local port and opens it. Each open device has a receiver thread that posts replies to
+// `loop`: Asio cannot watch ibsim's descriptors, and one path serves hardware too.
+Result<std::unique_ptr<Transport>> open_umad_transport(UmadLibrary& library, EventLoop& loop,
+                                                       const PortChoice& choice,
+                                                       TransportEvents events);
+
+}  // namespace ibatlas
