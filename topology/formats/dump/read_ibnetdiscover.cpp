@@ -46,7 +46,7 @@ class IbnetdiscoverReader {
       if (done) continue;
       // What is left of the line at which a file was cut is not an error in the file.
       const bool cut = lines_.is_last() && (!lines_.terminated() || builder_.lacks_lines());
-      if (!cut || builder_.empty()) return located(done.error(), lines_.number());
+      if (!cut || builder_.empty()) return fail_at(name_, lines_.number(), done.error());
       cut_off_ = true;
     }
     if (builder_.empty()) return fail(fmt::format("{}: the dump holds no node", name_));
@@ -54,10 +54,6 @@ class IbnetdiscoverReader {
   }
 
  private:
-  tl::unexpected<Error> located(const Error& error, size_t line) const {
-    return fail(error.kind, fail_at(name_, line, error.message).value().message);
-  }
-
   // A terminal's log holds its control sequences, and those of a pager.
   std::string_view without_escapes(std::string_view line) {
     if (line.find('\x1b') == std::string_view::npos) return line;
@@ -168,7 +164,7 @@ class IbnetdiscoverReader {
     SnapshotAnnotations whole;
     for (const auto& [line, text] : annotations_) {
       const auto applied = apply_annotation(text, builder_, whole);
-      if (!applied) return located(applied.error(), line);
+      if (!applied) return fail_at(name_, line, applied.error());
     }
     if (!whole.has_lmc) builder_.forget_lmcs();
 

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include "topology/model/text.hpp"
 
@@ -70,18 +71,20 @@ const char* wide_encoding(std::string_view bytes) {
   return nullptr;
 }
 
-Result<std::string> widen_to_utf8(std::string& bytes, const char* encoding, std::string_view name) {
+Result<std::string> convert_to_utf8(std::string& bytes, const char* encoding,
+                                    std::string_view name) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1) return fail_to_read(name, errno);
   const std::unique_ptr<void, int (*)(iconv_t)> guard(converter, iconv_close);
-  std::string text(bytes.size() / 2 * 3, '\0');
+  std::string text(bytes.size() * 3, '\0');
   char* in = bytes.data();
   char* out = text.data();
   size_t in_left = bytes.size();
   size_t out_left = text.size();
   // EINVAL is half a character at the end, which a cut leaves.
   if (iconv(converter, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != EINVAL) {
-    return fail(fmt::format("{}: invalid UTF-16 at byte {}", name, bytes.size() - in_left));
+    return fail(
+        fmt::format("{}: neither UTF-8 nor {} at byte {}", name, encoding, bytes.size() - in_left));
   }
   text.resize(text.size() - out_left);
   return text;
@@ -146,7 +149,7 @@ Result<InputText> decode_input(std::string bytes, std::string_view name, size_t 
     return fail(fmt::format("{}: this is {}", name, advice));
   }
   if (const char* encoding = wide_encoding(text)) {
-    auto narrow = widen_to_utf8(text, encoding, name);
+    auto narrow = convert_to_utf8(text, encoding, name);
     if (!narrow) return fail(narrow.error());
     text = std::move(*narrow);
   }
@@ -161,11 +164,16 @@ Result<std::string> decode_whole_input(std::string bytes, std::string_view name,
   auto input = decode_input(std::move(bytes), name, max_bytes);
   if (!input) return fail(input.error());
   if (input->cut_off) return fail(fmt::format("{}: the gzip data is cut off", name));
-  return std::move(input->text);
+  if (utf8::is_valid(input->text.begin(), input->text.end())) return std::move(input->text);
+  return convert_to_utf8(input->text, "WINDOWS-1252", name);
 }
 
 tl::unexpected<Error> fail_at(std::string_view name, size_t line, std::string_view cause) {
-  return fail(fmt::format("{}:{}: {}", name, line, cause));
+  return fail_at(name, line, Error{.message = std::string(cause)});
+}
+
+tl::unexpected<Error> fail_at(std::string_view name, size_t line, const Error& cause) {
+  return fail(cause.kind, fmt::format("{}:{}: {}", name, line, cause.message));
 }
 
 std::string excerpt(std::string_view text) {
@@ -173,6 +181,11 @@ std::string excerpt(std::string_view text) {
   std::string start(text.substr(0, kShown));
   std::ranges::replace(start, '\t', ' ');
   return fmt::format("'{}{}'", printable(start), text.size() > kShown ? "..." : "");
+}
+
+size_t line_ending_size(std::string_view text) {
+  if (!text.starts_with('\r')) return text.starts_with('\n') ? 1 : 0;
+  return text.starts_with("\r\r\n") ? 3 : text.starts_with("\r\n") ? 2 : 1;
 }
 
 bool LineReader::next() {
@@ -185,8 +198,7 @@ bool LineReader::next() {
   terminated_ = end != last;
   ++number_;
   rest_.remove_prefix(line_.size());
-  const size_t ending = rest_.starts_with("\r\r\n") ? 3 : rest_.starts_with("\r\n") ? 2 : 1;
-  if (terminated_) rest_.remove_prefix(ending);
+  rest_.remove_prefix(line_ending_size(rest_));
   return true;
 }
 

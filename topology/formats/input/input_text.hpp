@@ -26,16 +26,21 @@ struct InputText {
 
 // Undoes gzip, UTF-16 and a BOM. The limit applies before and after. `name` is for messages.
 Result<InputText> decode_input(std::string bytes, std::string_view name, size_t max_bytes);
-// The same for a kind of file of which a part is of no use: a cut is an error.
+// The same for a kind of file of which a part is of no use: a cut is an error. People
+// type these files, so what is not UTF-8 is taken to be Windows-1252.
 Result<std::string> decode_whole_input(std::string bytes, std::string_view name, size_t max_bytes);
 
 // An error that reads "name:line: cause".
 tl::unexpected<Error> fail_at(std::string_view name, size_t line, std::string_view cause);
+tl::unexpected<Error> fail_at(std::string_view name, size_t line, const Error& cause);
 
 // The start of `text` in quotes, made safe for a message.
 std::string excerpt(std::string_view text);
 
-// Splits at LF, CRLF, CR CR LF or a lone CR. The text must outlive it.
+// The size of the LF, CRLF, CR CR LF or lone CR at the start of `text`, or 0.
+size_t line_ending_size(std::string_view text);
+
+// Splits at any of those line endings. The text must outlive it.
 class LineReader {
  public:
   explicit LineReader(std::string_view text) : rest_(text) {}

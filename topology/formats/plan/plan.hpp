@@ -38,6 +38,7 @@ struct Plan {
   PlanKind kind = PlanKind::ndt;
   std::vector<PlannedCable> rows;  // Of a sheet. A cable may be listed from both ends.
   SnapshotPtr fabric;              // Of a dump or a baseline: every cable in it is planned.
+  std::vector<std::string> notes;  // Such as which rows are not cables, and were left out.
 };
 
 using PlanPtr = std::shared_ptr<const Plan>;
@@ -48,6 +49,9 @@ Result<Plan> read_plan(std::string bytes, std::string name);
 
 // A known-good fabric, such as a baseline, as a plan.
 Plan plan_of_fabric(SnapshotPtr fabric, std::string name);
+
+// A name as plans are matched by it: in lower case, and with single spaces.
+std::string plan_key(std::string_view name);
 
 // The rows of a sheet, or the links of a fabric.
 size_t plan_size(const Plan& plan);

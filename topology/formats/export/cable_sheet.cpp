@@ -1,0 +1,75 @@
+#include "topology/formats/export/cable_sheet.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+
+#include "topology/formats/plan/csv.hpp"
+#include "topology/formats/plan/plan.hpp"
+#include "topology/model/text.hpp"
+#include "topology/naming/hostlist.hpp"
+
+namespace ibatlas {
+namespace {
+
+class CableSheet {
+ public:
+  explicit CableSheet(AtlasPtr atlas) : atlas_(std::move(atlas)) {
+    std::unordered_map<std::string, unsigned> uses;
+    for (const NodePtr& node : atlas_->snapshot().nodes) {
+      order_.push_back(static_cast<NodeIndex>(names_.size()));
+      ++uses[plan_key(names_.emplace_back(atlas_->name(*node)))];
+    }
+    for (const std::string& name : names_) {
+      needs_guid_.push_back(uses[plan_key(name)] > 1 || is_factory_description(name));
+    }
+    std::ranges::stable_sort(order_, [&](NodeIndex a, NodeIndex b) { return precedes(a, b); });
+  }
+
+  // Appends the cables of the next node, each from the end that comes first.
+  bool append_next(std::string& out) {
+    if (next_ == 0) out += "A-Node,A-Port,Z-Node,Z-Port,Rate,Presence,A-GUID,Z-GUID\n";
+    if (next_ == order_.size()) return false;
+    const NodeIndex near = order_[next_++];
+    for (const Wire& wire : atlas_->wiring().of(near)) {
+      const Port& port = *wire.port;
+      if (wire.peer == near ? port.peer->port < port.number : precedes(wire.peer, near)) continue;
+      const Link link = *link_at(atlas_->snapshot(), *port.peer);
+      if (atlas_->is_internal(link)) continue;
+      append_csv_row(
+          out, {names_[near], std::to_string(port.number), names_[wire.peer],
+                std::to_string(port.peer->port), link.rate.empty() ? "" : to_string(link.rate),
+                link.doubt ? "unknown" : "present", guid_cell(near), guid_cell(wire.peer)});
+    }
+    return true;
+  }
+
+ private:
+  // Adapters first, so that a host's cables stand together.
+  bool precedes(NodeIndex a, NodeIndex b) const {
+    const bool a_is_switch = atlas_->node_at(a).is_switch();
+    if (a_is_switch != atlas_->node_at(b).is_switch()) return !a_is_switch;
+    return names_[a] == names_[b] ? a < b : natural_less(names_[a], names_[b]);
+  }
+
+  // Only where the name is not enough, so that the plan outlives a replaced adapter.
+  std::string guid_cell(NodeIndex node) const {
+    return needs_guid_[node] ? to_string(atlas_->node_at(node).guid) : "";
+  }
+
+  AtlasPtr atlas_;
+  std::vector<std::string> names_;
+  std::vector<bool> needs_guid_;
+  std::vector<NodeIndex> order_;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+TextStream cable_sheet_stream(AtlasPtr atlas) {
+  return [sheet = std::make_shared<CableSheet>(std::move(atlas))](std::string& out) {
+    return sheet->append_next(out);
+  };
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "topology/naming/atlas.hpp"
+
+namespace ibatlas {
+
+// The fabric for Graphviz: a column for each tier, and one line for each bundle.
+std::string dot_text(const Atlas& atlas);
+
+}  // namespace ibatlas
