@@ -212,6 +212,16 @@ paths:
             text/vnd.graphviz: {}
             application/yaml: {}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/map:
+    get:
+      summary: The whole fabric without ports or aggregation nodes, small enough to draw at once.
+      parameters:
+        - $ref: "#/components/parameters/at"
+      responses:
+        "200":
+          description: Nodes and links.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Map"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/nodes:
     get:
       summary: Search and list nodes.
@@ -915,6 +925,30 @@ components:
         guid: {$ref: "#/components/schemas/Guid"}
         places: {type: array, items: {$ref: "#/components/schemas/End"}}
 
+    Map:
+      type: object
+      additionalProperties: false
+      required: [snapshot, tiered, nodes, links]
+      properties:
+        snapshot: {$ref: "#/components/schemas/SnapshotHead"}
+        tiered: {type: boolean}
+        nodes: {type: array, items: {$ref: "#/components/schemas/MapNode"}}
+        links: {type: array, items: {$ref: "#/components/schemas/MapLink"}}
+
+    MapNode:
+      type: object
+      additionalProperties: false
+      required: [guid, name, type, host, tier, chassis, presence]
+      properties:
+        guid: {$ref: "#/components/schemas/Guid"}
+        name: {type: string}
+        type: {$ref: "#/components/schemas/NodeType"}
+        host: {type: [string, "null"]}
+        tier: {type: [integer, "null"]}
+        chassis: {type: [string, "null"]}
+        presence: {$ref: "#/components/schemas/Presence"}
+    MapLink: {type: array, minItems: 6, maxItems: 6, description: "The position of one node in nodes and its port, the same for the other, rate_gbps, and presence."}
+
     Node:
       description: The optional members are those that /nodes and /nodes/{node} add.
       type: object
@@ -939,7 +973,7 @@ components:
         tier: {type: [integer, "null"], description: "1 for a leaf."}
         chassis: {type: [string, "null"], description: The director that holds this chip.}
         bundles: {type: array, items: {$ref: "#/components/schemas/Bundle"}}
-        load: {anyOf: [{$ref: "#/components/schemas/LeafLoad"}, {type: "null"}]}
+        leaf_load: {anyOf: [{$ref: "#/components/schemas/LeafLoad"}, {type: "null"}]}
         selection: {$ref: "#/components/schemas/Selection"}
         snapshot: {$ref: "#/components/schemas/SnapshotHead"}
 

@@ -14,7 +14,9 @@ enum class Lane : uint8_t {
   instant,  // Answers from memory.
   query,    // May read the database.
   bulk,     // Work in proportion to the fabric, at low priority. Streams are made here.
+  change,   // Waits for the database's writer.
 };
+constexpr size_t kLanes = static_cast<size_t>(Lane::change) + 1;
 
 // What to do with a request whose head has arrived.
 struct Admission {

@@ -33,7 +33,7 @@ Result<std::string> read_token_file(const std::filesystem::path& path);
 struct RouteLimits {
   size_t queued_sweeps = 64;  // Requests whose sweep has not ended. Past it: 429.
   // For requests that send MADs. Past either: 429.
-  double fabric_requests_per_second = 20;
+  double fabric_requests_per_second = 50;
   size_t fabric_request_burst = 200;
   size_t plan_bytes = 1 << 26;  // Past it: 413.
 };

@@ -29,7 +29,7 @@ Result<ServerUrl> parse_server_url(const std::string& server) {
   const bool tls = url && url->scheme_id() == boost::urls::scheme::https;
   if (!url || !(tls || url->scheme_id() == boost::urls::scheme::http) || url->has_userinfo() ||
       url->encoded_host().empty() || url->has_query() || url->has_fragment() ||
-      (url->has_port() && url->port_number() == 0)) {
+      (url->has_port() && !parse_integer<uint16_t>(url->port()))) {
     return fail(ErrorKind::invalid,
                 fmt::format("\"{}\" is not a server's URL; write it like http://127.0.0.1:8436",
                             printable(server)),

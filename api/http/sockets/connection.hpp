@@ -27,7 +27,7 @@ struct ServerState {
   ServerLimits limits;
   Handler* handler = nullptr;
   std::shared_ptr<ThreadGroup> sockets = std::make_shared<ThreadGroup>();
-  std::array<ThreadGroup, 3> lanes;
+  std::array<ThreadGroup, kLanes> lanes;
   std::function<void(const std::shared_ptr<Connection>&)> on_closed;
   size_t feeds = 0;
   size_t downloads = 0;

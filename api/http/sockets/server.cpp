@@ -61,6 +61,7 @@ class SocketServer : public Server {
     state_.lane(Lane::instant).start("http-instant", 2);
     state_.lane(Lane::query).start("http-query", 4);
     state_.lane(Lane::bulk).start("http-bulk", 2, kBulkNiceness);
+    state_.lane(Lane::change).start("http-change", 1);
     accept();
     state_.sockets->start("http-sockets", 1);
   }

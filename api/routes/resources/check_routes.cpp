@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "api/routes/resources/parameters.hpp"
+#include "api/routes/resources/replies.hpp"
+#include "api/routes/resources/resources.hpp"
+#include "storage/recorder.hpp"
+#include "storage/records_format.hpp"
+#include "topology/analysis/cabling/cabling_format.hpp"
+#include "topology/analysis/impact/impact_format.hpp"
+#include "topology/formats/export/export.hpp"
+
+namespace ibatlas {
+namespace {
+
+template <typename Value>
+bool is_wanted(const std::vector<Value>& wanted, Value value) {
+  return wanted.empty() || std::ranges::find(wanted, value) != wanted.end();
+}
+
+Reply get_findings(Call& call) {
+  const std::vector<Severity> severities = call.list("severity", parse_severity);
+  const std::vector<FindingKind> kinds = call.list("kind", parse_finding_kind);
+  const std::optional<bool> muted = call.flag("muted");
+  const std::optional<Style> style = read_text_style(call);
+  const Slice slice = read_snapshot_slice(call);
+  const NodeFilter node(call, call.text("node") ? load_atlas(call, slice.at) : nullptr);
+  if (call.failed()) return call.failure();
+  Result<std::vector<Finding>> all = call.history().findings(*slice.at);
+  if (!all) return fail(all.error());
+
+  const auto findings = std::make_shared<std::vector<Finding>>(std::move(*all));
+  const auto is_admitted = [&](const Place& place) { return node.admits(place.node, place.port); };
+  std::erase_if(*findings, [&](const Finding& finding) {
+    return !is_wanted(severities, finding.severity) || !is_wanted(kinds, finding.kind) ||
+           (muted && *muted != finding.muted) ||
+           (node.selection() && std::ranges::none_of(finding.places, is_admitted));
+  });
+  if (style) return text_reply(findings_text(findings_json(*findings), *style));
+  return slice.reply(findings->size(),
+                     [findings](size_t i) { return finding_json(findings->at(i)); });
+}
+
+Reply post_accept(Call& call) {
+  const std::string place = call.required("place", "NODE[:PORT]");
+  if (call.failed()) return call.failure();
+  // A switch that is missing on purpose can be accepted too.
+  const auto selection = call.take(call.history().resolve_ever(place), "place");
+  if (call.failed()) return call.failure();
+  const auto accepted =
+      call.take(call.recorder().accept(selection->nodes, selection->port), "place");
+  if (call.failed()) return call.failure();
+  Json json;
+  json["place"] = selection->name + (selection->port ? fmt::format(":{}", *selection->port) : "");
+  json["snapshot"] = accepted->snapshot;
+  json["links"] = accepted->links;
+  json["forgotten_nodes"] = accepted->forgotten_nodes;
+  json["forgotten_links"] = accepted->forgotten_links;
+  return json_reply(json);
+}
+
+Reply get_plans(Call& call) {
+  const Slice slice = read_slice(call);
+  if (call.failed()) return call.failure();
+  const std::vector<StoredPlan> plans = call.history().published()->plans;
+  return slice.reply(plans.size(), [plans](size_t i) { return stored_plan_json(plans[i]); });
+}
+
+Reply get_plan(Call& call) {
+  auto content = call.take(call.history().plan_content(*call.text("name")), "name");
+  if (call.failed()) return call.failure();
+  return text_reply(std::move(*content), "application/octet-stream");
+}
+
+std::string read_plan_content(Call& call) {
+  std::string body = std::move(call.request().body);
+  if (body.empty() != call.text("baseline").has_value()) {
+    call.reject("body",
+                "send the plan's file as the body (curl --data-binary @FILE), or else give "
+                "baseline=REF");
+  }
+  if (!body.empty()) return body;
+  const AtlasPtr atlas = load_atlas(call, read_ref(call, "baseline"));
+  return atlas ? read_all(export_topology(atlas, ExportFormat::ibnetdiscover).value()) : "";
+}
+
+Reply put_plan(Call& call) {
+  std::string content = read_plan_content(call);
+  if (call.failed()) return call.failure();
+  const auto plan =
+      call.take(call.recorder().set_plan(*call.text("name"), std::move(content)), "body");
+  if (call.failed()) return call.failure();
+  return json_reply(stored_plan_json(*plan));
+}
+
+Reply delete_plan(Call& call) {
+  const Result<void> removed = call.recorder().remove_plan(*call.text("name"));
+  if (!removed) return fail(removed.error());
+  return http::Response{.status = 204};
+}
+
+Result<PlanPtr> find_plan(const History& history, const Published& now, const std::string& name) {
+  for (const StoredPlan& stored : now.plans) {
+    if (stored.plan->name == name) return stored.plan;
+  }
+  const Result<Baseline> baseline = history.baseline(name);
+  if (!baseline) {
+    return fail(ErrorKind::not_found,
+                excerpt(name) + " is neither a plan nor a baseline; see /api/v1/plans");
+  }
+  const Result<AtlasPtr> atlas = history.atlas(baseline->snapshot);
+  if (!atlas) return fail(atlas.error());
+  return std::make_shared<const Plan>(plan_of_fabric((*atlas)->shared_snapshot(), name));
+}
+
+std::vector<PlanPtr> read_plans(Call& call, const Published& now) {
+  const std::vector<std::string> names = call.all("plan");
+  if (names.size() > kMaxPlans) call.reject("plan", fmt::format("give at most {}", kMaxPlans));
+  std::vector<PlanPtr> plans;
+  for (const std::string& name : names) {
+    if (call.failed()) break;
+    plans.push_back(call.take(find_plan(call.history(), now, name), "plan").value_or(nullptr));
+  }
+  if (names.empty()) {
+    for (const StoredPlan& stored : now.plans) plans.push_back(stored.plan);
+  }
+  return plans;
+}
+
+Reply get_cabling(Call& call) {
+  const std::optional<std::string> format = call.choice("format", {"json", "text", "csv"});
+  const Style style{.full = call.flag("full").value_or(false)};
+  const std::optional<ResolvedRef> at = read_ref(call, "at");
+  const PublishedPtr now = call.history().published();
+  const std::vector<PlanPtr> plans = read_plans(call, *now);
+  const AtlasPtr atlas = load_atlas(call, at);
+  if (call.failed()) return call.failure();
+
+  const bool is_checked_already = atlas == now->atlas && call.all("plan").empty();
+  Json json =
+      is_checked_already ? cabling_json(*now->cabling) : cabling_json(check_cabling(*atlas, plans));
+  if (format == "text") return text_reply(cabling_text(json, style));
+  if (format == "csv") return text_reply(cabling_csv(json), content_type(ExportFormat::csv));
+  json["plans"] = Json::array();
+  for (const PlanPtr& plan : plans) json["plans"].push_back(plan->name);
+  json["snapshot"] = snapshot_head_json(*at);
+  return json_reply(json);
+}
+
+Reply get_impact(Call& call) {
+  const std::vector<std::string> failures = call.all("fail");
+  const std::optional<Style> style = read_text_style(call);
+  const std::optional<ResolvedRef> at = read_ref(call, "at");
+  const AtlasPtr atlas = load_atlas(call, at);
+  if (call.failed()) return call.failure();
+  Result<Json> impact = impact_json(*atlas, failures);
+  if (!impact) return fail(impact.error());
+  if (style) return text_reply(impact_text(*impact, *style));
+  (*impact)["snapshot"] = snapshot_head_json(*at);
+  return json_reply(*impact);
+}
+
+}  // namespace
+
+std::vector<Route> check_routes() {
+  using http::Lane;
+  return {
+      {"GET",
+       "/api/v1/findings",
+       {"at", "severity", "kind", "node", "muted", "limit", "cursor", "format", "full"},
+       Lane::query,
+       get_findings},
+      {"POST", "/api/v1/accept", {"place"}, Lane::change, post_accept},
+      {"GET", "/api/v1/plans", {"limit", "cursor"}, Lane::instant, get_plans},
+      {"GET", "/api/v1/plans/{name}", {}, Lane::bulk, get_plan},
+      {.method = "PUT",
+       .path = "/api/v1/plans/{name}",
+       .parameters = {"baseline"},
+       .lane = Lane::change,
+       .answer = put_plan,
+       .takes_plan = true},
+      {"DELETE", "/api/v1/plans/{name}", {}, Lane::change, delete_plan},
+      {"GET", "/api/v1/cabling", {"at", "plan", "format", "full"}, Lane::bulk, get_cabling},
+      {"GET", "/api/v1/impact", {"fail", "at", "format", "full"}, Lane::bulk, get_impact},
+  };
+}
+
+}  // namespace ibatlas

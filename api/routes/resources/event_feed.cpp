@@ -1,0 +1,59 @@
+#include "api/routes/resources/event_feed.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "api/http/server_sent_events.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas {
+namespace {
+
+constexpr size_t kEventsPerRead = 200;
+
+class EventFeed : public http::Feed {
+ public:
+  EventFeed(const History& history, EventQuery query)
+      : history_(history), query_(std::move(query)) {
+    query_.range.limit = kEventsPerRead;
+    if (query_.after || query_.range.since) return;
+    query_.after = history_.last_event_id();
+    // Lets a client resume from here, even if it loses the stream before the first event.
+    http::append_event(greeting_, {.id = std::to_string(*query_.after)});
+  }
+
+  void start(std::function<void()> wake) override {
+    subscription_ = history_.subscribe(std::move(wake));
+  }
+
+  void read(std::string& out) override {
+    out += std::exchange(greeting_, {});
+    const int64_t newest = history_.last_event_id();
+    const Result<Page<Event>> page = history_.events(query_);
+    // Pruning overtook this client, which learns so from the 410 when it comes back.
+    if (!page) throw std::runtime_error(page.error().message);
+    for (const Event& event : page->items) {
+      query_.after = event.change.id;
+      http::append_event(
+          out, {.id = std::to_string(event.change.id), .data = dump_json(event_json(event))});
+    }
+    // Moving past what the filters left out spares reading it again.
+    if (!page->next && (page->items.empty() || *query_.after < newest)) query_.after = newest;
+  }
+
+  std::string heartbeat() const override { return ": still here\n\n"; }
+
+ private:
+  const History& history_;
+  EventQuery query_;
+  std::string greeting_ = ": ibatlas events\n\n";
+  std::shared_ptr<void> subscription_;
+};
+
+}  // namespace
+
+std::shared_ptr<http::Feed> make_event_feed(const History& history, EventQuery query) {
+  return std::make_shared<EventFeed>(history, std::move(query));
+}
+
+}  // namespace ibatlas

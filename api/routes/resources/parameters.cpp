@@ -1,0 +1,144 @@
+#include "api/routes/resources/parameters.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "api/routes/resources/replies.hpp"
+#include "topology/formats/json_values.hpp"
+#include "topology/model/text.hpp"
+
+namespace ibatlas {
+namespace {
+
+// The "+" of a time zone that was not encoded arrives as a space.
+std::string with_zone_sign(std::string text) {
+  constexpr size_t kZoneLength = sizeof "+02:00" - 1;
+  if (text.size() > kZoneLength && text[text.size() - kZoneLength] == ' ') {
+    text[text.size() - kZoneLength] = '+';
+  }
+  return text;
+}
+
+// `past_snapshot` is added when a snapshot is named instead of a time.
+std::optional<Time> read_moment(Call& call, std::string_view name, Duration past_snapshot) {
+  const std::optional<std::string> text = call.text(name);
+  if (!text) return std::nullopt;
+  if (const auto time = parse_time(with_zone_sign(*text))) return time;
+  if (const auto age = parse_duration(*text)) return wall_clock_now() - *age;
+  const std::optional<ResolvedRef> ref = read_ref(call, name);
+  return ref ? std::optional(ref->snapshot.time + past_snapshot) : std::nullopt;
+}
+
+// A cursor is "SNAPSHOT-POSITION", where the snapshot is 0 for a list that is of none.
+std::optional<SnapshotId> read_slice_cursor(Call& call, Slice& slice) {
+  slice.limit = call.limit();
+  const std::optional<std::string> cursor = call.text("cursor");
+  if (!cursor) return std::nullopt;
+  const size_t dash = cursor->find('-');
+  const auto snapshot = parse_integer<SnapshotId>(cursor->substr(0, dash));
+  const auto position = parse_integer<uint32_t>(cursor->substr(dash + 1));
+  if (dash == std::string::npos || !snapshot || !position) {
+    call.reject("cursor", "this is not a cursor of this list; use the \"next\" of the page before");
+    return std::nullopt;
+  }
+  slice.first = *position;
+  return snapshot;
+}
+
+}  // namespace
+
+std::optional<ResolvedRef> read_ref(Call& call, std::string_view name, std::string_view fallback) {
+  const std::string ref = with_zone_sign(call.text(name).value_or(std::string(fallback)));
+  if (call.failed()) return std::nullopt;
+  return call.take(call.history().resolve(ref), name);
+}
+
+AtlasPtr load_atlas(Call& call, const std::optional<ResolvedRef>& at) {
+  if (call.failed()) return nullptr;
+  return call.take(call.history().atlas(at->snapshot), "at").value_or(nullptr);
+}
+
+Json snapshot_head_json(const ResolvedRef& at) {
+  Json head;
+  head["id"] = at.snapshot.id;
+  head["time"] = at.snapshot.time;
+  head["complete"] = at.snapshot.complete;
+  head["clamped"] = at.clamped;
+  return head;
+}
+
+Json about_snapshot(const ResolvedRef& at) {
+  Json head;
+  head["snapshot"] = snapshot_head_json(at);
+  return head;
+}
+
+TimeQuery read_time_range(Call& call) {
+  TimeQuery query{.since = read_moment(call, "since", Duration(1)),
+                  .until = read_moment(call, "until", Duration(0))};
+  if (query.since && query.until && *query.since > *query.until + Duration(1)) {
+    call.reject("since", "since is later than until; swap them");
+  }
+  return query;
+}
+
+TimeQuery read_time_query(Call& call) {
+  TimeQuery query = read_time_range(call);
+  query.newest_first = call.choice("order", {"oldest", "newest"}) == "newest";
+  query.limit = call.limit();
+  query.cursor = call.text("cursor");
+  return query;
+}
+
+std::optional<Style> read_text_style(Call& call) {
+  const Style style{.full = call.flag("full").value_or(false)};
+  return call.choice("format", {"json", "text"}) == "text" ? std::optional(style) : std::nullopt;
+}
+
+std::string Slice::cursor_at(size_t position) const {
+  return fmt::format("{}-{}", at ? at->snapshot.id : 0, position);
+}
+
+http::Response Slice::reply(size_t count, std::function<Json(size_t)> item) const {
+  return reply(at ? about_snapshot(*at) : Json::object(), count, std::move(item));
+}
+
+http::Response Slice::reply(const Json& head, size_t count,
+                            std::function<Json(size_t)> item) const {
+  const size_t start = std::min(first, count);
+  const size_t end = std::min(start + limit, count);
+  return list_reply(
+      head, end - start, [start, item = std::move(item)](size_t i) { return item(start + i); },
+      end < count ? std::optional(cursor_at(end)) : std::nullopt);
+}
+
+Slice read_slice(Call& call) {
+  Slice slice;
+  read_slice_cursor(call, slice);
+  return slice;
+}
+
+Slice read_snapshot_slice(Call& call) {
+  Slice slice;
+  const std::optional<SnapshotId> pinned = read_slice_cursor(call, slice);
+  slice.at = read_ref(call, "at");
+  if (slice.at && pinned && *pinned != slice.at->snapshot.id) {
+    slice.at = call.take(call.history().resolve(std::to_string(*pinned)), "cursor");
+  }
+  return slice;
+}
+
+NodeFilter::NodeFilter(Call& call, const AtlasPtr& atlas) {
+  const std::optional<std::string> text = call.text("node");
+  if (text && atlas) selection_ = call.take(atlas->resolve(*text), "node");
+}
+
+bool NodeFilter::admits(Guid node, std::optional<uint8_t> port) const {
+  if (!selection_) return true;
+  if (port && selection_->port && *selection_->port != 0 && port != selection_->port) return false;
+  return std::ranges::find(selection_->nodes, node) != selection_->nodes.end();
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,17 @@
+#include "api/routes/resources/resources.hpp"
+
+namespace ibatlas {
+
+const std::vector<Route>& route_table() {
+  static const std::vector<Route> table = [] {
+    std::vector<Route> all;
+    for (const auto list : {status_routes, metrics_routes, snapshot_routes, topology_routes,
+                            node_routes, change_routes, check_routes, fabric_routes, file_routes}) {
+      for (Route& route : list()) all.push_back(std::move(route));
+    }
+    return all;
+  }();
+  return table;
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,119 @@
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <random>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "api/routes/resources/parameters.hpp"
+#include "api/routes/resources/replies.hpp"
+#include "api/routes/resources/resources.hpp"
+#include "storage/backup.hpp"
+#include "storage/recorder.hpp"
+#include "storage/records_format.hpp"
+
+namespace ibatlas {
+namespace {
+
+constexpr size_t kBackupPieceBytes = 65536;
+
+Reply get_snapshots(Call& call) {
+  const TimeQuery query = read_time_query(call);
+  if (call.failed()) return call.failure();
+  auto page = call.history().snapshots(query);
+  if (!page) return fail(page.error());
+  return page_reply(Json::object(), std::move(*page), snapshot_info_json);
+}
+
+Reply get_snapshot(Call& call) {
+  const std::optional<ResolvedRef> ref = read_ref(call, "ref");
+  if (call.failed()) return call.failure();
+  return json_reply(resolved_ref_json(*ref));
+}
+
+Reply get_coverage(Call& call) {
+  const TimeQuery query = read_time_query(call);
+  if (call.failed()) return call.failure();
+  auto page = call.history().coverage(query);
+  if (!page) return fail(page.error());
+  return page_reply(Json::object(), std::move(*page), coverage_json);
+}
+
+Reply get_baselines(Call& call) {
+  const Slice slice = read_slice(call);
+  if (call.failed()) return call.failure();
+  const std::vector<Baseline> all = call.history().baselines();
+  return slice.reply(all.size(), [all](size_t i) { return baseline_json(all[i]); });
+}
+
+Reply get_baseline(Call& call) {
+  const auto baseline = call.take(call.history().baseline(*call.text("name")), "name");
+  if (call.failed()) return call.failure();
+  return json_reply(baseline_json(*baseline));
+}
+
+Reply put_baseline(Call& call) {
+  const std::optional<ResolvedRef> at = read_ref(call, "at");
+  if (call.failed()) return call.failure();
+  const auto baseline = call.recorder().set_baseline(*call.text("name"), at->snapshot.id);
+  if (!baseline) return fail(baseline.error());
+  return json_reply(baseline_json(*baseline));
+}
+
+Reply delete_baseline(Call& call) {
+  const Result<void> removed = call.recorder().remove_baseline(*call.text("name"));
+  if (!removed) return fail(removed.error());
+  return http::Response{.status = 204};
+}
+
+// The copy loses its name at once, so that nothing is left behind however the download ends.
+Result<std::shared_ptr<std::ifstream>> open_database_copy(const History& history) {
+  // The database's own disk is sized for it, but an offline one may be on a read-only mount.
+  const std::filesystem::path folder = history.status().read_only
+                                           ? std::filesystem::temp_directory_path()
+                                           : history.path().parent_path();
+  const std::filesystem::path copy =
+      folder / fmt::format("ibatlas-download-{:08x}.db", std::random_device{}());
+  const Result<BackupSummary> made = backup_database(history.path(), copy);
+  if (!made) return fail(ErrorKind::unavailable, made.error().message);
+  auto file = std::make_shared<std::ifstream>(copy, std::ios::binary);
+  std::filesystem::remove(copy);
+  return file;
+}
+
+Reply get_backup(Call& call) {
+  const std::shared_ptr<void> place = call.context().backups.take();
+  if (!place) return fail(ErrorKind::busy, "another backup is under way; try again after it");
+  const auto copy = open_database_copy(call.history());
+  if (!copy) return fail(copy.error());
+  return stream_reply(
+      [place = place, file = *copy](std::string& out) mutable {
+        std::string piece(kBackupPieceBytes, '\0');
+        file->read(piece.data(), kBackupPieceBytes);
+        if (file->fail() && !file->eof()) throw std::runtime_error("cannot read the backup");
+        out.append(piece, 0, static_cast<size_t>(file->gcount()));
+        if (file->eof()) place.reset();
+        return !file->eof();
+      },
+      "application/vnd.sqlite3");
+}
+
+}  // namespace
+
+std::vector<Route> snapshot_routes() {
+  using http::Lane;
+  const std::vector<std::string_view> by_time{"since", "until", "order", "limit", "cursor"};
+  return {
+      {"GET", "/api/v1/snapshots", by_time, Lane::query, get_snapshots},
+      {"GET", "/api/v1/snapshots/{ref}", {}, Lane::query, get_snapshot},
+      {"GET", "/api/v1/coverage", by_time, Lane::query, get_coverage},
+      {"GET", "/api/v1/baselines", {"limit", "cursor"}, Lane::query, get_baselines},
+      {"GET", "/api/v1/baselines/{name}", {}, Lane::query, get_baseline},
+      {"PUT", "/api/v1/baselines/{name}", {"at"}, Lane::change, put_baseline},
+      {"DELETE", "/api/v1/baselines/{name}", {}, Lane::change, delete_baseline},
+      {"GET", "/api/v1/backup", {}, Lane::bulk, get_backup},
+  };
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "storage/published.hpp"
+
+// Figures that /status and /metrics must agree on.
+namespace ibatlas {
+
+inline std::optional<double> in_seconds(std::optional<Duration> duration) {
+  if (!duration) return std::nullopt;
+  return std::chrono::duration<double>(*duration).count();
+}
+
+// Never below 0, even if the clock has stepped back.
+inline std::optional<double> data_age_seconds(const Published& now) {
+  if (!now.confirmed) return std::nullopt;
+  return in_seconds(std::max(wall_clock_now() - *now.confirmed, Duration(0)));
+}
+
+}  // namespace ibatlas

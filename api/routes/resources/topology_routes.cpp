@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "api/routes/resources/map_stream.hpp"
+#include "api/routes/resources/parameters.hpp"
+#include "api/routes/resources/replies.hpp"
+#include "api/routes/resources/resources.hpp"
+#include "topology/formats/export/export.hpp"
+#include "topology/formats/input/input_text.hpp"
+#include "topology/naming/bundles.hpp"
+
+namespace ibatlas {
+namespace {
+
+// Answers with what `make` makes of the snapshot, or with 304 before that is even loaded.
+Reply tagged_reply(Call& call, const ResolvedRef& at,
+                   const std::function<Reply(const AtlasPtr&)>& make) {
+  const std::string tag = call.context().tags.tag(
+      fmt::format("{} {} {}", at.snapshot.id, at.clamped, call.request().target));
+  Reply reply = http::Response{.status = 304};
+  if (!client_has(call.request(), tag)) {
+    const AtlasPtr atlas = load_atlas(call, at);
+    reply = atlas ? make(atlas) : call.failure();
+  }
+  if (reply) reply->headers.emplace_back("ETag", tag);
+  return reply;
+}
+
+std::optional<Duration> read_keep_hosts(Call& call) {
+  const std::optional<std::string> text = call.text("keep_hosts");
+  const std::optional<Duration> time = text ? parse_duration(*text) : std::nullopt;
+  if (text && !time) {
+    call.reject("keep_hosts", excerpt(*text) + " is not a length of time; write it like 7d or 12h");
+  }
+  return time;
+}
+
+Reply get_topology(Call& call) {
+  const auto format =
+      call.take(parse_export_format(call.text("format").value_or("json")), "format");
+  ExportOptions options{.adapters = call.text("adapters").value_or("")};
+  const std::optional<Duration> keep_hosts = read_keep_hosts(call);
+  if (format != ExportFormat::slurm && format != ExportFormat::slurm_yaml &&
+      (keep_hosts || !options.adapters.empty())) {
+    const std::string name = keep_hosts ? "keep_hosts" : "adapters";
+    call.reject(name, name + " applies only to format=slurm and slurm-yaml; leave it out");
+  }
+  const std::optional<ResolvedRef> at = read_ref(call, "at");
+  if (call.failed()) return call.failure();
+  options.clamped = at->clamped;
+
+  const auto make = [&](const AtlasPtr& atlas) -> Reply {
+    if (keep_hosts) options.recent_adapters = call.history().recent_adapters(*atlas, *keep_hosts);
+    Result<TextStream> text = export_topology(atlas, *format, options);
+    if (!text) return fail(text.error());
+    return stream_reply(std::move(*text), content_type(*format));
+  };
+  if (!keep_hosts) return tagged_reply(call, *at, make);
+  // Which hosts are kept changes with the time, so the snapshot alone makes no tag.
+  const AtlasPtr atlas = load_atlas(call, at);
+  return atlas ? make(atlas) : call.failure();
+}
+
+Reply get_map(Call& call) {
+  const std::optional<ResolvedRef> at = read_ref(call, "at");
+  if (call.failed()) return call.failure();
+  return tagged_reply(call, *at, [&](const AtlasPtr& atlas) {
+    return stream_reply(map_stream(atlas, snapshot_head_json(*at)), kJsonType);
+  });
+}
+
+Reply get_bundles(Call& call) {
+  const Slice slice = read_snapshot_slice(call);
+  const AtlasPtr atlas = load_atlas(call, slice.at);
+  const NodeFilter filter(call, atlas);
+  if (call.failed()) return call.failure();
+  const auto bundles = std::make_shared<std::vector<Bundle>>(all_bundles(*atlas));
+  std::erase_if(*bundles, [&](const Bundle& bundle) {
+    return std::ranges::none_of(bundle.links, [&](const Link& link) {
+      return filter.admits(link.a) || filter.admits(link.b);
+    });
+  });
+  return slice.reply(bundles->size(),
+                     [atlas, bundles](size_t i) { return bundle_json(*atlas, bundles->at(i)); });
+}
+
+Reply get_leaves(Call& call) {
+  const Slice slice = read_snapshot_slice(call);
+  const AtlasPtr atlas = load_atlas(call, slice.at);
+  if (call.failed()) return call.failure();
+  std::vector<LeafLoad> leaves;
+  for (const NodePtr& node : atlas->snapshot().nodes) {
+    if (!node->is_switch()) continue;
+    if (const auto load = leaf_load(*atlas, node->guid)) leaves.push_back(*load);
+  }
+  return slice.reply(leaves.size(),
+                     [atlas, leaves](size_t i) { return leaf_load_json(*atlas, leaves[i]); });
+}
+
+}  // namespace
+
+std::vector<Route> topology_routes() {
+  using http::Lane;
+  return {
+      {"GET",
+       "/api/v1/topology",
+       {"at", "format", "adapters", "keep_hosts"},
+       Lane::bulk,
+       get_topology},
+      {"GET", "/api/v1/map", {"at"}, Lane::bulk, get_map},
+      {"GET", "/api/v1/bundles", {"node", "at", "limit", "cursor"}, Lane::bulk, get_bundles},
+      {"GET", "/api/v1/leaves", {"at", "limit", "cursor"}, Lane::bulk, get_leaves},
+  };
+}
+
+}  // namespace ibatlas
