@@ -1,6 +1,7 @@
 #include "daemon/cli/client/commands.hpp"
 #include "daemon/cli/command.hpp"
 #include "daemon/cli/fabric/commands.hpp"
+#include "daemon/cli/management/commands.hpp"
 
 namespace ibatlas::cli {
 
@@ -11,6 +12,7 @@ std::vector<Command> all_commands() {
   };
   add({serve_command(), scan_command(), status_command()});
   add({find_command(), history_command(), watch_command()});
+  add({path_command(), partitions_command(), groups_command(), top_command()});
   add({baseline_command(), accept_command(), backup_command()});
   return commands;
 }

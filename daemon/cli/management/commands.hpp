@@ -1,0 +1,13 @@
+#pragma once
+
+#include "daemon/cli/command.hpp"
+
+// The commands that have the daemon ask the live fabric.
+namespace ibatlas::cli {
+
+Command path_command();
+Command partitions_command();
+Command groups_command();
+Command top_command();
+
+}  // namespace ibatlas::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "daemon/sim/agent.hpp"
+#include "daemon/sim/managed/routing.hpp"
+#include "daemon/sim/managed/subnet_plan.hpp"
+
+namespace ibatlas::sim {
+
+// A port's P_Key table, the default partition first.
+std::vector<uint16_t> p_keys_of(const SubnetPlan& plan, PortRef port);
+
+// The SA's reply, as OpenSM with QoS would give it and the kernel deliver it. Like OpenSM, it
+// ignores a request with a wrong key.
+std::optional<std::vector<uint8_t>> answer_as_sa(const Delivery& delivery, const SubnetPlan& plan,
+                                                 Routing& routing);
+
+}  // namespace ibatlas::sim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "daemon/management/wire/pma_wire.hpp"
+#include "topology/analysis/management/sa_records.hpp"
+#include "topology/model/fabric_draft.hpp"
+
+namespace ibatlas::sim {
+
+constexpr uint64_t kSaKey = 1;  // OpenSM's default.
+
+struct PlannedPartition {
+  uint16_t p_key = 0;  // With the top bit set.
+  uint8_t sl = 0;
+  std::map<PortRef, bool> is_full;  // Its members.
+};
+
+struct PlannedGroup {
+  MemberRecord record;
+  std::map<PortRef, uint8_t> join_states;
+};
+
+// What an administrator and the hosts have set up. Every port is a full member of the default
+// partition, which is not listed.
+struct SubnetPlan {
+  std::vector<PlannedPartition> partitions;
+  std::vector<PlannedGroup> groups;
+  wire::PmaAbility counters{.wide_traffic = true, .wide_errors = true, .transmit_wait = true};
+  std::optional<PortRef> failing_port;  // It receives errors all the time.
+};
+
+// A group of MTU 2048 without members.
+PlannedGroup make_group(Gid mgid, uint16_t mlid, uint16_t p_key, uint8_t sl, double gbps);
+
+// With IPoIB in the default partition, as OpenSM sets a subnet up; and for the demo, more.
+SubnetPlan plan_subnet(const FabricDraft& fabric, bool demo);
+
+}  // namespace ibatlas::sim
