@@ -20,6 +20,7 @@ namespace ibatlas {
 //   "lost_adapters"      [{"node_guid", "port", "name", "host"}]; "host" may be null
 //   "leaves"             [{"node_guid", "name", "uplinks", "uplinks_lost", "uplink_gbps",
 //                          "uplink_gbps_lost"}]; the rates may be null
+//   "spines"             the same for the switches above the leaves
 //   "single_points"      null if there are failures, else [{"kind": "switch", "director" or
 //   "cable",
 //                          "name", "fail": the NODE[:PORT] for it, "hosts": count, "hostlist"}]
