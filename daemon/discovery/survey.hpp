@@ -27,7 +27,7 @@ struct SurveyedNode {
   // Of a switch, and of the origin. An adapter's route is its neighbour's and one more hop.
   std::optional<DirectedRoute> route;
   std::optional<PortRef> via;  // The last exit on that route.
-  // Of a switch's port 0, or of our own adapter.
+  // Of a switch's port 0, or of our own port.
   std::optional<smp::Capabilities> capabilities;
 
   PortRef ref(uint8_t number) const { return {node.guid, number}; }

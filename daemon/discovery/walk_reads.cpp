@@ -59,7 +59,7 @@ void Walk::ask_port_info(SurveyedNode& node, uint8_t number, bool urgent) {
   // them if its link runs at one, which saves asking it twice.
   const Port& port = *node.node.port(number);
   bool extended = node.capabilities && node.capabilities->has(smp::kHasExtendedSpeeds);
-  if (!node.node.is_switch() && node.node.guid != survey_.origin().node && port.peer) {
+  if (!node.node.is_switch() && node.ref(number) != survey_.origin() && port.peer) {
     extended = survey_.port(*port.peer).rate.speed() >= Speed::fdr;
   }
   const uint32_t modifier = number | (extended ? smp::kWithExtendedSpeeds : 0);
@@ -78,8 +78,7 @@ void Walk::on_port_info(SurveyedNode& node, uint8_t number, bool extended, const
                  : std::nullopt;
   const PortRef ref = node.ref(number);
   Port& port = survey_.port(ref);
-  if (info && !external && !node.capabilities &&
-      (number == 0 || ref.node == survey_.origin().node)) {
+  if (info && !external && !node.capabilities && (number == 0 || ref == survey_.origin())) {
     node.capabilities = info->capabilities;
     if (number != 0 && !extended && info->capabilities.has(smp::kHasExtendedSpeeds)) {
       return ask_port_info(node, number);  // Our own adapter has no neighbour to go by yet.

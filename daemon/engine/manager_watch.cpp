@@ -107,11 +107,8 @@ void ManagerWatch::poll_local_port() {
 
 void ManagerWatch::on_master(const Reply& reply) {
   const auto info = sm_info_in(reply);
-  // It has handed over or stopped, or the cable that was pulled is on our way to it.
-  if (!info || info->state != SmState::master) {
-    if (reply.outcome != Outcome::unsent) hint_();
-    return;
-  }
+  // It has handed over or stopped, a pulled cable is on our way to it, or our own port is gone.
+  if (!info || info->state != SmState::master) return hint_();
   // Unsigned, so that the count may wrap, and a restarted manager looks like a jump.
   const bool jumped = activity_ && info->activity - *activity_ > quiet_rise_;
   activity_ = info->activity;

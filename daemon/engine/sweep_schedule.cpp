@@ -46,7 +46,7 @@ SweepSchedule::Due SweepSchedule::next() const {
     consider(*last_end_ + kFirstRetry * (1 << std::min(failures_ - 1, kMostRetryDoublings)),
              SweepCause::retry);
   }
-  if (hinted_) {
+  if (hinted_ && failures_ == 0) {
     consider(*last_end_ + std::max(kShortestHintPause, kRestPerSweep * last_duration_),
              SweepCause::hint);
   }

@@ -1,0 +1,140 @@
+#include "daemon/engine/sweeper.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/daemon/rig/rig.hpp"
+
+namespace ibatlas::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Watched : Rig {
+  explicit Watched(std::optional<Duration> interval = 1h, const FabricDraft& draft = fat_tree(6, 3))
+      : Rig(draft),
+        sweeper(engine, {.interval = interval},
+                {[this] { return reports.size() + 1; },
+                 [this](SweepReport report) {
+                   if (report.sweep) time_sweeping += report.sweep->duration;
+                   reports.push_back(std::move(report));
+                   loop.post([this] { sweeper.release(); });
+                 }}) {}
+
+  bool next_sweep_within(Micros limit) {
+    const size_t before = reports.size();
+    return loop.run_until([&] { return reports.size() > before; }, limit);
+  }
+  const Snapshot& last() const { return reports.back().sweep->observed; }
+  PortRef uplink() const { return fabric.truth().at("leaf-02-01", 5); }
+
+  std::vector<SweepReport> reports;
+  Micros time_sweeping{};
+  Sweeper sweeper;
+};
+
+TEST(Watching, AQuietFabricCostsOneSmpASecondAndNoSweep) {
+  Watched rig;
+  ASSERT_TRUE(rig.next_sweep_within(1s));
+  const uint64_t before = rig.wire.counts().sent;
+  rig.loop.run_for(600s);
+  EXPECT_EQ(rig.reports.size(), 1);
+  EXPECT_NEAR(static_cast<double>(rig.wire.counts().sent - before), 600, 1);
+  EXPECT_TRUE(rig.sweeper.following_manager());
+}
+
+TEST(Watching, APulledCableBringsASweepWithinSeconds) {
+  Watched rig;
+  rig.loop.run_for(10s);
+  rig.fabric.edit().unplug(rig.uplink());
+  ASSERT_TRUE(rig.next_sweep_within(3s));
+  EXPECT_EQ(rig.reports.back().cause, SweepCause::hint);
+  EXPECT_FALSE(link_at(rig.last(), rig.uplink()));
+}
+
+TEST(Watching, EndlessFlappingTakesAtMostAFifthOfTheTime) {
+  for (const Micros period : {Micros(300ms), Micros(2500ms)}) {
+    Watched rig;
+    rig.wire.faults.service = 30ms;  // Long sweeps, so that the limit is what holds them back.
+    const PortRef peer = *rig.fabric.edit().port(rig.uplink()).peer;
+    rig.loop.run_for(20s);
+    rig.time_sweeping = {};
+    for (Micros elapsed{}; elapsed < 200s; elapsed += 2 * period) {
+      rig.fabric.edit().unplug(rig.uplink());
+      rig.loop.run_for(period);
+      rig.fabric.edit().connect(rig.uplink(), peer);
+      rig.loop.run_for(period);
+    }
+    EXPECT_GT(rig.reports.size(), 5);
+    EXPECT_LE(rig.time_sweeping - rig.reports.back().sweep->duration, 200s / 5);
+  }
+}
+
+TEST(Watching, FollowsAFailoverEvenThroughATimeWithoutAMaster) {
+  Watched rig;
+  const PortRef standby = rig.fabric.truth().at("node00005 mlx5_0");
+  rig.fabric.managers[standby] = {standby, SmState::standby, 1};
+  rig.loop.run_for(10s);
+  rig.fabric.managers.erase(rig.fabric.local());
+  rig.loop.run_for(10s);
+  EXPECT_FALSE(rig.sweeper.following_manager());
+  rig.fabric.managers[standby].state = SmState::master;
+  rig.loop.run_for(10s);
+  EXPECT_EQ(rig.last().managers, (std::vector<SubnetManager>{{standby, SmState::master, 1}}));
+
+  rig.fabric.edit().unplug(rig.uplink());
+  EXPECT_TRUE(rig.next_sweep_within(3s));
+}
+
+TEST(Watching, WithoutAManagerTheIntervalRules) {
+  Watched rig(std::nullopt);
+  rig.fabric.managers.clear();
+  rig.loop.run_for(10s);
+  rig.fabric.edit().unplug(rig.uplink());
+  EXPECT_FALSE(rig.next_sweep_within(45s));
+  EXPECT_TRUE(rig.next_sweep_within(10s));
+  EXPECT_EQ(rig.reports.back().cause, SweepCause::interval);
+}
+
+TEST(Watching, AFailedSweepIsRetriedUntilTheDeviceIsBack) {
+  Watched rig;
+  rig.wire.set_device_present(false);
+  rig.loop.run_for(60s);
+  EXPECT_FALSE(rig.reports.back().sweep);
+  rig.wire.set_device_present(true);
+  rig.loop.run_for(10s);
+  EXPECT_TRUE(rig.reports.back().sweep);
+}
+
+TEST(Watching, ADeviceLostBetweenSweepsIsNoticedWithoutWaitingForTheInterval) {
+  Watched rig;
+  rig.loop.run_for(10s);
+  rig.wire.set_device_present(false);
+  rig.loop.run_for(10s);
+  EXPECT_FALSE(rig.reports.back().sweep);
+}
+
+TEST(SweepSchedule, TheDefaultIntervalGrowsWithTheSweep) {
+  SweepSchedule schedule(std::nullopt);
+  schedule.on_start({});
+  schedule.on_end(Instant{5s}, true);
+  EXPECT_EQ(schedule.next().time, Instant{105s});
+}
+
+TEST(SweepSchedule, RequestsAreServedAtOnceUntilTheyWouldFloodTheFabric) {
+  SweepSchedule schedule(1h);
+  Instant now{1h};
+  const Instant start = now;
+  for (int sweeps = 0; sweeps < 1000; ++sweeps) {
+    schedule.request();
+    if (sweeps < 5) {
+      EXPECT_LE(schedule.next().time, now);
+    }
+    now = std::max(now, schedule.next().time);
+    schedule.on_start(now);
+    schedule.on_end(now += 1s, true);
+  }
+  EXPECT_GT(now - start, 4900s);
+}
+
+}  // namespace
+}  // namespace ibatlas::test
