@@ -16,6 +16,7 @@
 
 namespace ibatlas {
 
+class AtlasCache;
 class Database;
 class Publisher;
 
@@ -101,14 +102,10 @@ class History {
   Result<std::string> plan_content(std::string_view name) const;  // As it was stored.
 
  private:
-  struct Caches;
-
-  AtlasPtr departed(const Published& now) const;
-
   Database& database_;
   Publisher& publisher_;
   std::function<Time()> clock_;
-  std::unique_ptr<Caches> caches_;
+  std::unique_ptr<AtlasCache> cache_;
 };
 
 }  // namespace ibatlas

@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "storage/history.hpp"
+#include "storage/reading/atlas_cache.hpp"
+#include "storage/tables/fabric_rows.hpp"
+#include "storage/tables/paging.hpp"
+#include "storage/tables/past_places.hpp"
+#include "storage/tables/snapshot_rows.hpp"
+
+namespace ibatlas {
+namespace {
+
+std::optional<DoubtReason> doubt_reason(const Port& port) {
+  return port.doubt ? std::optional(port.doubt->reason) : std::nullopt;
+}
+
+// A dump does not record states, which must not split a span.
+bool continues(const PortVersion& span, const PortVersion& next) {
+  const Port& a = span.port;
+  const Port& b = next.port;
+  return span.ended == next.began && a.peer == b.peer && a.rate == b.rate &&
+         doubt_reason(a) == doubt_reason(b) && (!a.state || !b.state || a.state == b.state);
+}
+
+std::vector<PortVersion> join_versions(const std::vector<PortVersion>& versions) {
+  std::vector<PortVersion> spans;
+  for (const PortVersion& version : versions) {
+    if (spans.empty() || !continues(spans.back(), version)) {
+      spans.push_back(version);
+      continue;
+    }
+    spans.back().ended = version.ended;
+    if (version.port.state) spans.back().port.state = version.port.state;
+  }
+  return spans;
+}
+
+PortSpan describe_span(Connection& connection, const PortVersion& version, const Published& now) {
+  const Port& port = version.port;
+  PortSpan span{.from = version.began,
+                .until = version.ended,
+                .rate = port.rate,
+                .state = port.state,
+                .doubt = doubt_reason(port)};
+  if (port.peer) {
+    span.peer = past_place(connection, *port.peer, version.ended.value_or(Time::max()),
+                           {now.naming, now.remembered});
+  }
+  return span;
+}
+
+}  // namespace
+
+Result<Selection> History::resolve_ever(std::string_view text) const {
+  const PublishedPtr now = published();
+  if (!now->atlas) return fail(no_snapshot_yet());
+  auto present = now->atlas->resolve(text);
+  const bool settled = present ? present->kind == Selection::Kind::node
+                               : present.error().kind != ErrorKind::not_found;
+  if (settled) return present;
+
+  auto departed = cache_->departed(*now)->resolve(text);
+  if (!present) {
+    return departed || departed.error().kind == ErrorKind::ambiguous ? departed : present;
+  }
+  if (departed) {
+    present->nodes.insert(present->nodes.end(), departed->nodes.begin(), departed->nodes.end());
+  }
+  return present;
+}
+
+std::optional<Place> History::place_ever(Guid guid, std::optional<uint8_t> port) const {
+  const PublishedPtr now = published();
+  if (!now->atlas) return std::nullopt;
+  if (now->atlas->snapshot().node(guid)) {
+    return port ? now->atlas->place(PortRef{guid, *port}) : now->atlas->place(guid);
+  }
+  auto node = read_bare_node(*Database::Reader(database_), guid, Time::max());
+  if (!node) return std::nullopt;
+  return place_of(std::move(*node), port, {now->naming, now->remembered});
+}
+
+Result<Page<PortSpan>> History::port_history(PortRef port, const TimeQuery& query) const {
+  const auto window = overlap_window_of(query);
+  if (!window) return fail(window.error());
+  const PublishedPtr now = published();
+  const Database::Reader reader(database_);
+  std::vector<PortVersion> spans = join_versions(read_port_versions(*reader, port));
+  if (spans.empty()) {
+    const auto place = place_ever(port.node, {});
+    return fail(
+        ErrorKind::not_found,
+        fmt::format("{} has no port {}", place ? place->name : to_string(port.node), port.port));
+  }
+  if (window->newest_first) std::ranges::reverse(spans);
+  PageBuilder<PortSpan> page(*window);
+  for (const PortVersion& span : spans) {
+    const ListPosition position{span.began, 0};
+    if (!window->contains(position) || (span.ended && span.ended <= query.since)) continue;
+    if (!page.add(position, describe_span(*reader, span, *now))) break;
+  }
+  return page.take();
+}
+
+std::vector<FormerPeer> History::last_peers(const Atlas& atlas, Guid node) const {
+  const Snapshot& snapshot = atlas.snapshot();
+  const Node* found = snapshot.node(node);
+  if (!found || !snapshot.time) return {};
+  const PublishedPtr now = published();
+  const Database::Reader reader(database_);
+  std::vector<FormerPeer> peers;
+  for (const Port& port : found->ports) {
+    if (port.peer) continue;
+    const auto last = read_last_connected(*reader, {node, port.number}, *snapshot.time);
+    if (!last || !last->ended) continue;
+    auto peer = past_place(*reader, *last->port.peer, *last->ended, {now->naming, now->remembered});
+    if (peer) peers.push_back({port.number, std::move(*peer), *last->ended});
+  }
+  return peers;
+}
+
+std::vector<NodePtr> History::recent_adapters(const Atlas& atlas, Duration within) const {
+  const Snapshot& snapshot = atlas.snapshot();
+  if (!snapshot.time) return {};
+  const Time end = snapshot.id == published()->snapshot.id ? clock_() : *snapshot.time;
+  const Database::Reader reader(database_);
+  std::vector<NodePtr> adapters;
+  std::unordered_set<Guid> seen;
+  for (FormerNode& former : read_former_nodes(*reader, end - within, *snapshot.time)) {
+    const Guid guid = former.node.guid;
+    if (former.node.type != NodeType::ca || snapshot.node(guid) || !seen.insert(guid).second) {
+      continue;
+    }
+    adapters.push_back(std::make_shared<const Node>(with_last_ports(*reader, std::move(former))));
+  }
+  std::ranges::sort(adapters, {}, [](const NodePtr& node) { return node->guid; });
+  return adapters;
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,136 @@
+#include <utility>
+
+#include "storage/history.hpp"
+#include "storage/publisher.hpp"
+#include "storage/reading/atlas_cache.hpp"
+#include "storage/reference.hpp"
+#include "storage/tables/coverage_rows.hpp"
+#include "storage/tables/event_rows.hpp"
+#include "storage/tables/facts.hpp"
+#include "storage/tables/finding_rows.hpp"
+#include "storage/tables/plan_rows.hpp"
+#include "storage/tables/snapshot_rows.hpp"
+#include "storage/tables/timeline.hpp"
+#include "topology/findings/findings.hpp"
+
+namespace ibatlas {
+namespace {
+
+DiffSide side_of(const ResolvedRef& ref) {
+  return {ref.snapshot.id, ref.snapshot.time, ref.snapshot.complete, ref.clamped};
+}
+
+// The events of `to`, if they are what a diff from `from` would give today.
+std::optional<std::vector<Change>> stored_changes(Connection& connection, const SnapshotInfo& from,
+                                                  const SnapshotInfo& to, const Naming& naming) {
+  const auto comparison = read_comparison(connection, to.id);
+  if (!comparison || comparison->with != from.id) return std::nullopt;
+  if (comparison->naming != naming_checksum(naming)) return std::nullopt;
+  return read_changes(connection, to.time);
+}
+
+}  // namespace
+
+History::History(Database& database, Publisher& publisher, std::function<Time()> clock)
+    : database_(database),
+      publisher_(publisher),
+      clock_(std::move(clock)),
+      cache_(std::make_unique<AtlasCache>(database)) {}
+
+History::~History() = default;
+
+PublishedPtr History::published() const { return publisher_.published(); }
+
+StorageStatus History::status() const { return publisher_.status(); }
+
+const std::filesystem::path& History::path() const { return database_.path(); }
+
+std::shared_ptr<void> History::subscribe(std::function<void()> listener) const {
+  return publisher_.subscribe(std::move(listener));
+}
+
+Result<ResolvedRef> History::resolve(std::string_view ref) const {
+  const PublishedPtr now = published();
+  if (!now->atlas) return fail(no_snapshot_yet());
+  return resolve_reference(*Database::Reader(database_), ref, now->snapshot, clock_());
+}
+
+Result<AtlasPtr> History::atlas(const SnapshotInfo& snapshot) const {
+  return cache_->get(snapshot, *published());
+}
+
+Result<AtlasPtr> History::atlas_at(std::string_view ref) const {
+  const auto resolved = resolve(ref);
+  if (!resolved) return fail(resolved.error());
+  return atlas(resolved->snapshot);
+}
+
+Result<Diff> History::diff(const ResolvedRef& from, const ResolvedRef& to) const {
+  Diff result{side_of(from), side_of(to)};
+  if (from.snapshot.id == to.snapshot.id) return result;
+  if (auto stored = stored_changes(*Database::Reader(database_), from.snapshot, to.snapshot,
+                                   *published()->naming)) {
+    result.changes = std::move(*stored);
+    return result;
+  }
+  const auto after = atlas(to.snapshot);
+  if (!after) return fail(after.error());
+  const auto before = atlas(from.snapshot);
+  if (!before) return fail(before.error());
+  result.changes = diff_stored({from.snapshot, *before}, {to.snapshot, *after}).changes;
+  return result;
+}
+
+Result<Page<SnapshotInfo>> History::snapshots(const TimeQuery& query) const {
+  const auto window = window_of(query);
+  if (!window) return fail(window.error());
+  return list_snapshots(*Database::Reader(database_), *window);
+}
+
+Result<Page<Coverage>> History::coverage(const TimeQuery& query) const {
+  return list_coverage(*Database::Reader(database_), query);
+}
+
+std::vector<Baseline> History::baselines() const {
+  return read_baselines(*Database::Reader(database_));
+}
+
+Result<Baseline> History::baseline(std::string_view name) const {
+  auto found = read_baseline(*Database::Reader(database_), name);
+  if (!found) return fail(missing_baseline(name));
+  return std::move(*found);
+}
+
+Result<std::vector<Finding>> History::findings(const ResolvedRef& at) const {
+  const PublishedPtr now = published();
+  const Time clock = clock_();
+  const bool past_moment = at.moment && !at.clamped && *at.moment < clock;
+  if (at.snapshot.id == now->snapshot.id && !past_moment) return *now->findings;
+
+  std::vector<Finding> found;
+  if (at.snapshot.source == SnapshotSource::import) {
+    const auto dump = atlas(at.snapshot);
+    if (!dump) return fail(dump.error());
+    found = findings_of(**dump);
+  } else {
+    const Database::Reader reader(database_);
+    if (!snapshot_with_id(*reader, at.snapshot.id)) {
+      return fail(missing_snapshot(*reader, at.snapshot.id));
+    }
+    found = read_findings(*reader, at.moment && !at.clamped ? *at.moment : at.snapshot.time);
+  }
+  apply_mutes(found, now->mutes, clock);
+  return found;
+}
+
+std::optional<Guid> History::local_port_guid() const {
+  return kLocalPortGuid.read(*Database::Reader(database_));
+}
+
+Result<std::string> History::plan_content(std::string_view name) const {
+  auto row = read_plan_row(*Database::Reader(database_), name);
+  if (!row) return fail(missing_plan(name));
+  return std::move(row->content);
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,170 @@
+#include "storage/sqlite/schema.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+namespace ibatlas {
+namespace {
+
+// No two snapshots share a time, so a time is also a position in history. A row with `began` and
+// `ended` belongs to the snapshots from `began` up to but without `ended`; NULL means still valid.
+constexpr std::string_view kFormat1 = R"sql(
+PRAGMA auto_vacuum = INCREMENTAL;
+
+CREATE TABLE facts (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE snapshots (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  time INTEGER NOT NULL UNIQUE,
+  until INTEGER,            -- When the next one took over, be that one pruned or not.
+  source INTEGER NOT NULL,
+  complete INTEGER NOT NULL,
+  nodes INTEGER NOT NULL,
+  links INTEGER NOT NULL,
+  changes INTEGER NOT NULL,
+  compared_with INTEGER,    -- The snapshot from which its events lead here.
+  naming INTEGER,           -- A checksum of the settings under which those were worded.
+  origin_guid INTEGER,
+  origin_port INTEGER,
+  knows_managers INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE managers (
+  snapshot INTEGER NOT NULL REFERENCES snapshots ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  guid INTEGER NOT NULL,
+  port INTEGER NOT NULL,
+  state INTEGER,
+  priority INTEGER,
+  PRIMARY KEY (snapshot, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE duplicates (
+  snapshot INTEGER NOT NULL REFERENCES snapshots ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  guid INTEGER NOT NULL,
+  place_guid INTEGER,
+  place_port INTEGER,
+  PRIMARY KEY (snapshot, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE nodes (
+  guid INTEGER NOT NULL,
+  began INTEGER NOT NULL,
+  ended INTEGER,
+  type INTEGER NOT NULL,
+  port_count INTEGER NOT NULL,
+  description BLOB,
+  system_guid INTEGER,
+  vendor_id INTEGER,
+  device_id INTEGER,
+  enhanced_port0 INTEGER,
+  stale INTEGER NOT NULL,
+  doubt INTEGER,
+  doubt_since INTEGER,
+  PRIMARY KEY (guid, began)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX nodes_began ON nodes (began, ended);
+CREATE INDEX nodes_ended ON nodes (ended) WHERE ended IS NOT NULL;
+
+CREATE TABLE ports (
+  guid INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  began INTEGER NOT NULL,
+  ended INTEGER,
+  port_guid INTEGER,
+  lid INTEGER,
+  lmc INTEGER,
+  state INTEGER,
+  disabled INTEGER NOT NULL,
+  stale INTEGER NOT NULL,
+  lanes INTEGER NOT NULL,
+  speed INTEGER,
+  raw_speed BLOB,           -- The label of a speed that has no number.
+  mtu_bytes INTEGER,
+  ability INTEGER,          -- Four sets of 16 bits.
+  peer_guid INTEGER,
+  peer_port INTEGER,
+  doubt INTEGER,
+  doubt_since INTEGER,
+  PRIMARY KEY (guid, number, began)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX ports_began ON ports (began, ended);
+CREATE INDEX ports_ended ON ports (ended) WHERE ended IS NOT NULL;
+
+CREATE TABLE events (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  time INTEGER NOT NULL,    -- That of its snapshot.
+  snapshot INTEGER NOT NULL,
+  kind INTEGER NOT NULL,
+  cause INTEGER,
+  body BLOB NOT NULL        -- As encode_change() makes it.
+) STRICT;
+CREATE INDEX events_time ON events (time);
+
+CREATE TABLE event_places (
+  guid INTEGER NOT NULL,
+  time INTEGER NOT NULL,
+  event INTEGER NOT NULL,
+  port INTEGER NOT NULL,    -- -1 for the node as a whole.
+  PRIMARY KEY (guid, time, event, port)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX event_places_time ON event_places (time);
+
+CREATE TABLE findings (
+  id INTEGER PRIMARY KEY,
+  began INTEGER NOT NULL,
+  ended INTEGER,
+  body TEXT NOT NULL        -- As finding_json() makes it.
+) STRICT;
+CREATE INDEX findings_ended ON findings (ended, began);
+
+CREATE TABLE memory (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE coverage (
+  id INTEGER PRIMARY KEY,
+  began INTEGER NOT NULL,
+  ended INTEGER NOT NULL,
+  sweeps INTEGER NOT NULL,
+  source INTEGER NOT NULL
+) STRICT;
+CREATE INDEX coverage_began ON coverage (began);
+
+CREATE TABLE baselines (
+  name TEXT PRIMARY KEY,
+  snapshot INTEGER NOT NULL REFERENCES snapshots,
+  created INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX baselines_snapshot ON baselines (snapshot);
+
+CREATE TABLE plans (
+  name TEXT PRIMARY KEY,
+  stored INTEGER NOT NULL,
+  content BLOB NOT NULL     -- As it was given.
+) STRICT;
+)sql";
+
+constexpr std::array kMigrations{kFormat1};
+
+}  // namespace
+
+std::span<const std::string_view> migrations() { return kMigrations; }
+
+size_t format_of(Connection& connection) {
+  return connection.value<size_t>("PRAGMA user_version").value_or(0);
+}
+
+void migrate(Connection& connection, std::span<const std::string_view> scripts) {
+  const size_t format = format_of(connection);
+  if (format >= scripts.size()) return;
+  Transaction transaction(connection);
+  for (const std::string_view script : scripts.subspan(format)) {
+    connection.script(std::string(script));
+  }
+  connection.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                kApplicationId, scripts.size()));
+  transaction.commit();
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "storage/sqlite/connection.hpp"
+
+namespace ibatlas {
+
+// In the header of every database of ours: "IBAT".
+constexpr uint32_t kApplicationId = 0x49424154;
+
+// Script n turns format n into format n + 1, where format 0 is an empty file. Append, never edit.
+std::span<const std::string_view> migrations();
+
+// The file's `user_version`.
+size_t format_of(Connection& connection);
+
+// Runs the scripts that the file has not had yet, all or none.
+void migrate(Connection& connection, std::span<const std::string_view> scripts);
+
+}  // namespace ibatlas

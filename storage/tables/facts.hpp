@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "storage/sqlite/connection.hpp"
+
+// The table `facts`: single values by name.
+namespace ibatlas {
+
+template <typename T>
+struct Fact {
+  std::string_view name;
+
+  std::optional<T> read(Connection& connection) const {
+    return connection.value<T>("SELECT value FROM facts WHERE name = ?", name);
+  }
+  void write(Connection& connection, const T& value) const {
+    if (read(connection) != value) connection.run("REPLACE INTO facts VALUES (?, ?)", name, value);
+  }
+};
+
+// The time of the oldest snapshot that there ever was. It tells pruned from before history.
+constexpr Fact<Time> kHistoryBegan{"history_began"};
+constexpr Fact<Guid> kLocalPortGuid{"local_port_guid"};
+// The newest event that was pruned. A stream can resume from there on.
+constexpr Fact<Time> kPrunedEventTime{"pruned_event_time"};
+constexpr Fact<int64_t> kPrunedEventId{"pruned_event_id"};
+
+// Ids are never given out twice, so one up to this that is missing from `table` was pruned.
+inline int64_t highest_id_ever(Connection& connection, std::string_view table) {
+  return connection.value<int64_t>("SELECT seq FROM sqlite_sequence WHERE name = ?", table)
+      .value_or(0);
+}
+
+}  // namespace ibatlas

@@ -1,0 +1,91 @@
+#include "storage/tables/timeline.hpp"
+
+#include <zlib.h>
+
+#include <utility>
+
+#include "storage/tables/coverage_rows.hpp"
+#include "storage/tables/event_rows.hpp"
+#include "storage/tables/fabric_rows.hpp"
+#include "storage/tables/finding_rows.hpp"
+#include "storage/tables/past_places.hpp"
+#include "storage/tables/snapshot_rows.hpp"
+#include "topology/formats/dump/align.hpp"
+
+namespace ibatlas {
+namespace {
+
+uint32_t crc_of(std::string_view text, uint32_t start) {
+  return crc32_z(start, reinterpret_cast<const Bytef*>(text.data()), text.size());
+}
+
+}  // namespace
+
+Diff diff_stored(const StoredSnapshot& from, const StoredSnapshot& to) {
+  if (from.info.source != SnapshotSource::import && to.info.source != SnapshotSource::import) {
+    return diff(*from.atlas, *to.atlas);
+  }
+  // Both have been through carry_forward already, so neither needs gaps filled.
+  const auto aligned = [](const AtlasPtr& atlas, const Snapshot& reference) {
+    auto changed = align_with(atlas->snapshot(), reference, atlas->naming()->name_map);
+    return changed ? make_atlas(std::move(*changed), atlas->naming()) : atlas;
+  };
+  const AtlasPtr first = aligned(from.atlas, to.atlas->snapshot());
+  return diff(*first, *aligned(to.atlas, first->snapshot()));
+}
+
+uint32_t naming_checksum(const Naming& naming) {
+  uint32_t sum = crc_of(naming.host_pattern.expression(), 0);
+  // A sum, because the map has no order.
+  for (const auto& [guid, name] : naming.name_map) {
+    sum += crc_of(name, static_cast<uint32_t>(guid.value ^ guid.value >> 32));
+  }
+  return sum;
+}
+
+SnapshotInfo append_snapshot(Connection& connection, const StoredSnapshot& previous,
+                             const Snapshot& next, SnapshotSource source,
+                             std::optional<Time> horizon) {
+  const Snapshot nothing;
+  const int64_t link_growth = write_fabric_rows(
+      connection, previous.atlas ? previous.atlas->snapshot() : nothing, next, horizon);
+  SnapshotInfo info{.id = *next.id,
+                    .time = *next.time,
+                    .until = horizon,
+                    .source = source,
+                    .complete = next.complete,
+                    .nodes = next.nodes.size(),
+                    .links = previous.info.links + link_growth};
+  if (previous.atlas) set_snapshot_until(connection, previous.info.id, info.time);
+  insert_snapshot_row(connection, info, next);
+  return info;
+}
+
+std::vector<Change> append_events(Connection& connection, const StoredSnapshot& from,
+                                  StoredSnapshot& to, std::vector<Change> changes) {
+  const NamingPtr& naming = to.atlas->naming();
+  note_previous_peers(changes, [&](PortRef port) -> std::optional<Place> {
+    const auto last = read_last_connected(connection, port, to.info.time);
+    if (!last) return std::nullopt;
+    return past_place(connection, *last->port.peer, last->ended.value_or(to.info.time), {naming});
+  });
+  insert_events(connection, changes, to.info.id, to.info.time);
+  to.info.changes = changes.size();
+  set_comparison(connection, to.info.id, {from.info.id, naming_checksum(*naming)}, changes.size());
+  return changes;
+}
+
+size_t delete_snapshot(Connection& connection, SnapshotId id) {
+  const Time time = snapshot_with_id(connection, id).value().time;
+  const auto earlier = snapshot_at_or_before(connection, time - Duration(1));
+  const Time later = snapshot_after(connection, time).value().time;
+
+  const Time hole_begins = earlier ? earlier->until.value_or(time) : Time::min();
+  delete_findings(connection, hole_begins, later);
+  delete_coverage(connection, hole_begins, later);
+  connection.run("DELETE FROM snapshots WHERE id = ?", id);
+  return delete_events(connection, time) +
+         delete_fabric_rows(connection, earlier ? earlier->time : Time::min(), time, later);
+}
+
+}  // namespace ibatlas

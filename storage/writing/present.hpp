@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/published.hpp"
+#include "storage/sqlite/connection.hpp"
+#include "storage/tables/finding_rows.hpp"
+#include "topology/findings/memory.hpp"
+
+namespace ibatlas {
+
+// All that the writer knows of the present. It is cheap to copy, so a write works on a copy, and a
+// failed one leaves nothing behind.
+struct Present {
+  Published shown;
+  FabricMemory memory;
+  std::map<std::string, std::vector<Finding>> other_findings;  // By source.
+  std::optional<Time> reviewed;  // When findings were last worked out, if not saved since.
+  OpenFindings saved_findings;
+  // The newest time in the database. Nothing is dated before it, whatever the clock says.
+  Time newest{};
+  std::optional<int64_t> coverage;  // The stretch that the next sweep extends.
+
+  // Works out findings. Does nothing without a snapshot.
+  void review(Time now);
+  void remute(Time now);
+  void check_plans();
+  // When review or remute would next give something else, although nothing happened.
+  std::optional<Time> next_review(Time last) const;
+
+  // Writes what changed in the memory and the findings.
+  void save(Connection& connection);
+};
+
+// The latest snapshot and what goes with it. Findings are as they were last saved.
+Present load_present(Connection& connection, NamingPtr naming, std::vector<Mute> mutes, Time now);
+
+}  // namespace ibatlas
