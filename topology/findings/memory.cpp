@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "topology/findings/findings.hpp"
+#include "topology/findings/checks/checks.hpp"
 #include "topology/findings/past/notes.hpp"
+#include "topology/findings/storms.hpp"
 
 namespace ibatlas {
 namespace {
@@ -95,8 +96,7 @@ std::vector<Finding> FabricMemory::all_findings(const Atlas& atlas, Time now,
   // A link's own past is better evidence than its likes, so that finding comes first and is kept.
   std::vector<Finding> findings;
   recall_rates(notebook_, atlas, now, findings);
-  std::vector<Finding> present = findings_of(atlas);
-  std::ranges::move(present, std::back_inserter(findings));
+  check_everything(atlas, findings);
   std::ranges::move(others, std::back_inserter(findings));
   recall_missing_switches(notebook_, atlas, findings);
   next_review_ = recall_flaps(notebook_, now, findings);
@@ -125,6 +125,7 @@ std::vector<Finding> FabricMemory::review(const Atlas& atlas, Time now,
     }
     findings.push_back(std::move(finding));
   }
+  fold_storms(findings);
   sort_findings(findings);
   return findings;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "topology/findings/storms.hpp"
 #include "topology/model/text.hpp"
 #include "topology/naming/hostlist.hpp"
 #include "topology/naming/names.hpp"
@@ -41,9 +42,11 @@ bool mutes_place(const Mute& mute, const Place& place) {
 
 bool mutes_finding(const Mute& mute, const Finding& finding, Time now) {
   if ((mute.until && *mute.until <= now) || (mute.kind && mute.kind != finding.kind)) return false;
-  return mute.nodes.empty() || std::ranges::any_of(finding.places, [&](const Place& place) {
-           return mutes_place(mute, place);
-         });
+  if (mute.nodes.empty()) return true;
+  const auto muted = [&](const Place& place) { return mutes_place(mute, place); };
+  // Either end names a link, but one known host must not hide what happened to its neighbours.
+  return is_storm(finding) ? std::ranges::all_of(finding.places, muted)
+                           : std::ranges::any_of(finding.places, muted);
 }
 
 }  // namespace

@@ -11,10 +11,10 @@ namespace {
 
 // A switch with this many links to switches for each of its adapters is not evidently a leaf.
 constexpr unsigned kTrunksPerStrayAdapter = 4;
-// One link in this many may join two switches of a tier: a miswired tree is still a tree.
-constexpr unsigned kLinksPerSidewaysLink = 10;
-// Five tiers already allow for a pod without hosts; a deeper fabric is a mesh with few hosts.
-constexpr uint8_t kMostTiers = 5;
+// One link or switch in this many may be out of place: a miswired tree is still a tree.
+constexpr unsigned kRegularsPerMisfit = 10;
+// Nobody builds more tiers. A switch further from the leaves is in a pod without hosts, or a mesh.
+constexpr unsigned kMostTiers = 4;
 
 struct TieredSwitch {
   NodeIndex node = 0;
@@ -92,7 +92,9 @@ void mark_thin_leaves(TieredSwitches& switches) {
     if (each.tier == 3) {
       each.leaf = is_wired_like_a_leaf(switches, each);
     } else if (each.tier == 0 || each.tier > 3) {
-      each.leaf = each.adapters > 0;
+      const auto lower = [&](uint32_t other) { return switches[other].tier < each.tier; };
+      each.leaf = each.adapters > 0 ||
+                  (each.tier == kMostTiers + 1 && std::ranges::all_of(each.neighbours, lower));
     }
   }
 }
@@ -100,12 +102,14 @@ void mark_thin_leaves(TieredSwitches& switches) {
 bool forms_tiers(const TieredSwitches& switches) {
   size_t pairs = 0;
   size_t sideways = 0;
+  size_t too_deep = 0;
   for (const TieredSwitch& each : switches) {
-    if (each.tier > kMostTiers) return false;
+    too_deep += each.tier > kMostTiers ? 1 : 0;
     pairs += each.neighbours.size();
     for (const uint32_t other : each.neighbours) sideways += switches[other].tier == each.tier;
   }
-  return sideways * kLinksPerSidewaysLink <= pairs &&
+  return sideways * kRegularsPerMisfit <= pairs &&
+         too_deep * kRegularsPerMisfit <= switches.size() &&
          std::ranges::any_of(switches, &TieredSwitch::leaf);
 }
 

@@ -15,6 +15,8 @@ namespace ibatlas {
 
 using Findings = std::vector<Finding>;
 
+void check_everything(const Atlas& atlas, Findings& findings);
+
 void check_answers(const Atlas& atlas, Findings& findings);
 void check_managers(const Atlas& atlas, Findings& findings);
 void check_guids(const Atlas& atlas, Findings& findings);

@@ -38,7 +38,7 @@ std::vector<std::vector<LeafUplinks>> sibling_leaves(const Atlas& atlas) {
     if (atlas.tier_at(index) != 1U) continue;
     LeafUplinks& leaf = leaves.emplace_back(LeafUplinks{index});
     for (const Wire& wire : atlas.wiring().of(index)) {
-      leaf.adapters += wire.to_switch ? 0 : 1;
+      if (!wire.to_switch && !is_aggregation_node(atlas.node_at(wire.peer))) ++leaf.adapters;
       if (!wire.to_switch || atlas.tier_at(wire.peer) != 2U) continue;
       leaf.spines.push_back(wire.peer);
       pod[pod_of(wire.peer)] = pod_of(index);
@@ -85,17 +85,17 @@ void check_sibling_leaves(const Atlas& atlas, const std::vector<LeafUplinks>& le
   for (const LeafUplinks& leaf : leaves) {
     const size_t uplinks = leaf.spines.size();
     if (uplinks >= *usual) continue;
-    // A leaf for storage or management is often given half the uplinks for half the hosts.
+    // A leaf for storage or management has few hosts, and is given few uplinks for them.
     const bool built_small =
-        uplinks * 2 <= *usual && leaf.adapters * *usual <= most_adapters * uplinks;
+        uplinks * 2 <= *usual && uplinks + 1 < *usual && leaf.adapters * 2 <= most_adapters;
     const Place place = atlas.place(atlas.node_at(leaf.leaf).guid);
     const auto spines = lacking_spines(atlas, leaf, nth_links, leaves.size());
     findings.push_back(
         {.kind = FindingKind::missing_uplinks,
          .severity = built_small ? Severity::info : Severity::warning,
-         .text = fmt::format("{} has {} where its siblings have {}{}", place.name,
-                             counted(uplinks, "uplink"), *usual,
-                             spines.empty() ? "" : "; missing to " + brief_hostlist(spines)),
+         .text = fmt::format(
+             "{} has {} where its siblings have {}{}", place.name, counted(uplinks, "uplink"),
+             *usual, spines.empty() || built_small ? "" : "; missing to " + brief_hostlist(spines)),
          .remedy = "Check the leaf's down ports. If it is built that way, run: ibatlas accept NODE",
          .places = {place},
          .subject = fmt::format("{}/{}", to_string(place.node), uplinks)});
@@ -109,10 +109,10 @@ std::string family_of(std::string_view host) {
   return family;
 }
 
-size_t connected_ports(const Atlas& atlas, const Host& host) {
-  size_t ports = 0;
-  for (const NodeIndex adapter : host.adapters) ports += atlas.wiring().of(adapter).empty() ? 0 : 1;
-  return ports;
+size_t connected_adapters(const Atlas& atlas, const Host& host) {
+  size_t count = 0;
+  for (const NodeIndex adapter : host.adapters) count += atlas.wiring().of(adapter).empty() ? 0 : 1;
+  return count;
 }
 
 std::set<std::string_view> devices_of(const Atlas& atlas, const Host& host) {
@@ -137,14 +137,16 @@ std::string lacking_devices(const Atlas& atlas, const Host& host, const Host& si
 void check_sibling_hosts(const Atlas& atlas, const std::vector<const Host*>& hosts,
                          Findings& findings) {
   std::map<size_t, size_t> counts;
-  for (const Host* host : hosts) ++counts[connected_ports(atlas, *host)];
+  for (const Host* host : hosts) ++counts[connected_adapters(atlas, *host)];
   const auto usual = usual_count(counts, hosts.size());
   if (!usual || counts[*usual] < 2) return;
-  const auto is_whole = [&](const Host* host) { return connected_ports(atlas, *host) == *usual; };
+  const auto is_whole = [&](const Host* host) {
+    return connected_adapters(atlas, *host) == *usual;
+  };
   const Host* sibling = *std::ranges::find_if(hosts, is_whole);
   for (const Host* host : hosts) {
     if (is_whole(host)) sibling = host;
-    const size_t adapters = connected_ports(atlas, *host);
+    const size_t adapters = connected_adapters(atlas, *host);
     if (adapters >= *usual) continue;
     Finding finding{
         .kind = FindingKind::missing_adapters,

@@ -1,0 +1,142 @@
+#include "topology/diff/event.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include "tests/topology/diff/fabrics.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas {
+namespace {
+
+class Events : public testing::Test {
+ protected:
+  // Sweeps ten seconds later, and returns the new events.
+  std::vector<Event> sweep() {
+    const Snapshot next = test::swept(fabric, last);
+    std::vector<Change> changes = test::diff_of(last, next).changes;
+    note_previous_peers(changes, [&](PortRef port) {
+      return last_peers.contains(port) ? std::optional(last_peers.at(port)) : std::nullopt;
+    });
+    for (const Change& change : changes) {
+      if (change.kind != ChangeKind::link_removed) continue;
+      last_peers[change.links[0].a.ref()] = change.links[0].b;
+      last_peers[change.links[0].b.ref()] = change.links[0].a;
+    }
+    now += std::chrono::seconds(10);
+    auto added = make_events(changes, static_cast<int64_t>(events.size()) + 1, ++snapshot, now);
+    events.insert(events.end(), added.begin(), added.end());
+    live += log.text(added, {});
+    last = next;
+    return added;
+  }
+  void flap(PortRef end, int times) {
+    const PortRef far = *fabric.port(end).peer;
+    for (int i = 0; i < times; ++i) {
+      fabric.unplug(end);
+      sweep();
+      fabric.connect(end, far);
+      sweep();
+    }
+  }
+  std::vector<std::string> under(const std::vector<std::string>& hosts) const {
+    HostScope scope(hosts);
+    scope.add(*make_atlas(last));
+    for (const Event& event : events) scope.add(event.change);
+    std::vector<std::string> texts;
+    for (const Event& event : events) {
+      if (!event.change.cause && scope.covers(event.change))
+        texts.push_back(change_text(event.change));
+    }
+    return texts;
+  }
+
+  FabricDraft fabric = test::leaf_spine();
+  Snapshot last = test::swept(fabric);
+  Time now = *parse_time("2026-03-01T12:00:00Z");
+  SnapshotId snapshot = 1;
+  std::map<PortRef, Place> last_peers;
+  std::vector<Event> events;
+  LiveLog log;
+  std::string live;
+};
+
+TEST_F(Events, AMoveThatOutlastsASweepHasAPreviousPeer) {
+  const Snapshot first = last;
+  fabric.unplug(fabric.at("node02 mlx5_0"));
+  sweep();
+  fabric.connect(fabric.at("node02 mlx5_0"), fabric.at("leaf-2", 7));
+  const std::vector<Event> added = sweep();
+
+  ASSERT_EQ(added.size(), 2);
+  EXPECT_EQ(added[1].change.cause, 3);
+  EXPECT_EQ(event_json(added[1])["previous_peer"]["port"], 2);
+  EXPECT_TRUE(event_from_json(event_json(added[1])) == added[1]);
+  EXPECT_EQ(events_text(events, {}),
+            "2026-03-01 12:00:10Z  - node02 mlx5_0 was removed from leaf-1 port 2\n"
+            "2026-03-01 12:00:20Z  + node02 mlx5_0 was added on leaf-2 port 7; it was last on "
+            "leaf-1 port 2\n");
+  EXPECT_EQ(test::diff_of(first, last).changes.at(0).kind, ChangeKind::link_moved);
+}
+
+TEST_F(Events, EitherEndOfAnUplinkMayHaveStayed) {
+  fabric.unplug(fabric.at("leaf-2", 21));
+  sweep();
+  fabric.connect(fabric.at("leaf-2", 30), fabric.at("spine-1", 3));
+  EXPECT_EQ(change_text(sweep().at(0).change),
+            "link spine-1 port 3 <-> leaf-2 port 30 was added at 4xHDR; spine-1 port 3 was last on "
+            "leaf-2 port 21");
+}
+
+TEST_F(Events, ACablePutBackHasNoPreviousPeer) {
+  flap(fabric.at("leaf-2", 21), 1);
+  EXPECT_FALSE(events.back().change.previous_peer);
+}
+
+TEST_F(Events, AFlappingLinkIsOneLine) {
+  flap(fabric.at("node06 mlx5_0"), 20);
+  ASSERT_EQ(events.size(), 80);
+  EXPECT_EQ(events_text(events, {}),
+            "2026-03-01 12:00:10Z  ! link node06 mlx5_0 <-> leaf-2 port 2 flapped: down 20 times "
+            "in 6m 30s, and up since 2026-03-01 12:06:40\n");
+  EXPECT_EQ(std::ranges::count(events_text(events, {.full = true}), '\n'), 80);
+  EXPECT_EQ(std::ranges::count(live, '\n'), 5) << live;
+  EXPECT_NE(live.find("is flapping"), std::string::npos);
+}
+
+TEST_F(Events, OutagesFarApartAreNoFlap) {
+  for (int day = 0; day < 3; ++day) {
+    flap(fabric.at("leaf-2", 21), 1);
+    now += std::chrono::days(1);
+  }
+  EXPECT_EQ(std::ranges::count(events_text(events, {}), '\n'), 6);
+  EXPECT_EQ(live, events_text(events, {}));
+}
+
+TEST_F(Events, AJobCoversItsAdaptersItsLeavesAndTheirUplinks) {
+  for (const char* host : {"node05 mlx5_0", "node07 mlx5_0", "node09 mlx5_0"}) {
+    fabric.unplug(fabric.at(host));
+  }
+  fabric.unplug(fabric.at("leaf-2", 21));
+  fabric.unplug(fabric.at("leaf-3", 21));
+  fabric.port(fabric.at("leaf-2", 0)).lid = Lid{500};
+  fabric.port(fabric.at("spine-1", 0)).lid = Lid{501};
+  sweep();
+  EXPECT_EQ(under({"NODE05"}),
+            (std::vector<std::string>{"node05 mlx5_0 was removed from leaf-2 port 1",
+                                      "link leaf-2 port 21 <-> spine-1 port 3 was removed",
+                                      "the LID of leaf-2 changed from 6 to 500"}));
+  EXPECT_TRUE(under({"node13"}).empty());
+}
+
+TEST_F(Events, AJobCoversItsLeafAfterBothAreGone) {
+  for (uint8_t port = 21; port <= 24; ++port) fabric.unplug(fabric.at("leaf-2", port));
+  sweep();
+  EXPECT_EQ(under({"node05"}),
+            std::vector<std::string>{"switch leaf-2 was removed: every way to it is down"});
+}
+
+}  // namespace
+}  // namespace ibatlas

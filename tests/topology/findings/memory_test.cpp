@@ -1,0 +1,232 @@
+#include "topology/findings/memory.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/topology/diff/fabrics.hpp"
+#include "topology/model/carry_forward.hpp"
+
+namespace ibatlas {
+namespace {
+
+using std::chrono::days;
+using std::chrono::minutes;
+using std::chrono::seconds;
+using Kinds = std::vector<std::string>;
+
+// A daemon that restarts after every step, so all that it knows has been through the store.
+class Memory : public testing::Test {
+ protected:
+  Memory() { sweep(); }
+
+  Kinds sweep(Duration later = seconds(5), const std::vector<std::string>& silent = {}) {
+    now += later;
+    return step_to(test::swept(fabric, atlas->snapshot(), silent));
+  }
+  Kinds step_to(Snapshot next) {
+    memory.remember_names(atlas->snapshot(), next, now);
+    const AtlasPtr before = atlas;
+    atlas = make_atlas(std::make_shared<const Snapshot>(std::move(next)), {}, memory.names());
+    memory.observe(*atlas, diff(*before, *atlas).changes, now);
+    findings = memory.review(*atlas, now, others);
+    next_review = memory.next_review();
+    for (const MemoryEdit& edit : memory.take_edits()) {
+      stored.erase(edit.key);
+      if (edit.value) stored.emplace(edit.key, *edit.value);
+    }
+    memory = FabricMemory(stored);
+    Kinds kinds;
+    for (const Finding& finding : findings) kinds.emplace_back(to_string(finding.kind));
+    return kinds;
+  }
+  Kinds accept(std::string_view node, std::optional<uint8_t> port) {
+    memory.accept(*atlas, fabric.guid_of(node), port, now);
+    return step_to(forget_unknown(atlas->snapshot(), fabric.guid_of(node), port));
+  }
+  // Takes those ports down together, and brings them back. Returns the findings at the end.
+  Kinds bounce(const std::vector<PortRef>& ends, Duration outage = seconds(5)) {
+    const FabricDraft whole = fabric;
+    for (const PortRef end : ends) fabric.unplug(end);
+    while_down = sweep();
+    fabric = whole;
+    return sweep(outage);
+  }
+  void retrain(PortRef end, LinkRate rate) { fabric.connect(end, *fabric.port(end).peer, rate); }
+
+  FabricDraft fabric = test::rail_fabric(8);
+  Time now = *parse_time("2026-03-01T12:00:00Z");
+  AtlasPtr atlas = make_atlas(Snapshot{});
+  FabricMemory memory;
+  std::map<std::string, std::string> stored;
+  std::vector<Finding> others;
+  std::vector<Finding> findings;
+  std::optional<Time> next_review;
+  Kinds while_down;
+};
+
+TEST_F(Memory, IsEmptyForAHealthyFabricAndAgainAfterAnIncident) {
+  EXPECT_TRUE(stored.empty());
+  bounce({fabric.at("gpu03 mlx5_1"), fabric.at("rail-2", 21)});
+  EXPECT_EQ(sweep(days(1)), Kinds{});
+  EXPECT_TRUE(stored.empty()) << stored.begin()->first;
+}
+
+TEST_F(Memory, ALinkDoesNotBecomeHealthyByStayingDegraded) {
+  // Its only like, so that nothing but its past can accuse it.
+  const PortRef end = fabric.at("gpu03 mlx5_1");
+  fabric.node(end.node).device_id = 0x1021;
+  retrain(end, {4, Speed::edr});
+  EXPECT_EQ(sweep(), Kinds{"slow_link"});
+  const Time since = now;
+  EXPECT_EQ(sweep(days(400)), Kinds{"slow_link"});
+  EXPECT_EQ(findings[0].since, since);
+  EXPECT_EQ(findings[0].text,
+            "link gpu03 mlx5_1 <-> rail-1 port 3 runs at 4xEDR (100 Gb/s); it "
+            "has run at 4xHDR (200 Gb/s)");
+  EXPECT_EQ(bounce({end}), Kinds{"slow_link"});
+  retrain(end, {4, Speed::hdr});
+  EXPECT_EQ(sweep(), Kinds{});
+}
+
+TEST_F(Memory, ALinkThatComesBackSlowerIsSlow) {
+  const PortRef end = fabric.at("gpu03 mlx5_1");
+  fabric.node(end.node).device_id = 0x1021;
+  fabric.unplug(end);
+  sweep();
+  fabric.connect(end, fabric.at("rail-1", 3), {2, Speed::hdr});
+  EXPECT_EQ(sweep(days(2)), Kinds{"slow_link"});
+}
+
+TEST_F(Memory, AnAcceptedRateHoldsUntilTheLinkDoesBetterOrWorse) {
+  const PortRef end = fabric.at("rail-1", 21);
+  retrain(end, {4, Speed::edr});
+  EXPECT_EQ(sweep(), Kinds{"slow_link"});
+  EXPECT_EQ(accept("rail-1", 22), Kinds{"slow_link"});
+  EXPECT_EQ(accept("spine-1", 3), Kinds{});
+  EXPECT_EQ(sweep(days(400)), Kinds{});
+  EXPECT_EQ(bounce({end}, days(1)), Kinds{});
+  retrain(end, {1, Speed::edr});
+  EXPECT_EQ(sweep(), Kinds{"slow_link"});
+  retrain(end, {4, Speed::hdr});
+  sweep();
+  retrain(end, {4, Speed::edr});
+  EXPECT_EQ(sweep(), Kinds{"slow_link"});
+}
+
+TEST_F(Memory, AFlappingLinkIsOneFindingUntilItIsSteady) {
+  for (const PortRef end : {fabric.at("gpu03 mlx5_1"), fabric.at("rail-1", 21)}) {
+    const Time first = now + seconds(5);
+    EXPECT_EQ(bounce({end}), Kinds{});
+    EXPECT_EQ(bounce({end}), Kinds{});
+    for (int flap = 0; flap < 5; ++flap) {
+      EXPECT_EQ(bounce({end}), Kinds{"link_flapping"});
+      EXPECT_EQ(while_down, Kinds{"link_flapping"});
+    }
+    EXPECT_TRUE(findings.at(0).text.ends_with("is flapping: it has gone down 7 times"));
+    EXPECT_EQ(findings[0].since, first);
+    EXPECT_EQ(sweep(*next_review - now), Kinds{});
+  }
+}
+
+TEST_F(Memory, RebootsAreNotFlaps) {
+  std::vector<PortRef> host;
+  for (int rail = 0; rail < 4; ++rail)
+    host.push_back(fabric.at(fmt::format("gpu03 mlx5_{}", rail)));
+  for (int boot = 0; boot < 5; ++boot) {
+    const FabricDraft whole = fabric;
+    fabric.unplug(host[0]);
+    sweep();
+    bounce(host);
+    EXPECT_EQ(while_down, Kinds{});
+    fabric = whole;
+    EXPECT_EQ(sweep(), Kinds{});
+  }
+}
+
+TEST_F(Memory, NorAreThoseOfAHostWithOneAdapter) {
+  const PortRef end{fabric.add_adapter("login mlx5_0"), 1};
+  fabric.connect(end, fabric.at("rail-0", 15));
+  sweep();
+  for (int boot = 0; boot < 4; ++boot) EXPECT_EQ(bounce({end}, minutes(4)), Kinds{});
+  for (int boot = 0; boot < 4; ++boot) {
+    fabric.node(end.node).description = "MT4123 ConnectX6   Mellanox Technologies";
+    EXPECT_EQ(bounce({end}), Kinds{});
+    fabric.node(end.node).description = "login mlx5_0";
+    sweep();
+  }
+}
+
+TEST_F(Memory, AnAdapterKeepsItsHostAndIsReportedOnlyAfterTenMinutes) {
+  const PortRef end = fabric.at("gpu03 mlx5_1");
+  fabric.node(end.node).description = "MT4123 ConnectX6   Mellanox Technologies";
+  EXPECT_EQ(bounce({end}), Kinds{});
+  EXPECT_EQ(atlas->place(end).host, "gpu03");
+  EXPECT_EQ(next_review, now + minutes(10));
+  EXPECT_EQ(sweep(minutes(9)), Kinds{});
+  EXPECT_EQ(sweep(minutes(1)), Kinds{"factory_description"});
+  EXPECT_EQ(findings[0].severity, Severity::warning);
+
+  fabric.node(end.node).description = "gpu03 mlx5_1";
+  EXPECT_EQ(sweep(), Kinds{});
+  EXPECT_EQ(memory.names(), nullptr);
+}
+
+TEST_F(Memory, ALinkInInitIsAWarningOnlyOnceItIsStuck) {
+  fabric.port(fabric.at("rail-1", 3)).state = PortState::init;
+  EXPECT_EQ(sweep(), Kinds{"stuck_in_init"});
+  EXPECT_FALSE(needs_attention(findings));
+  sweep(minutes(1));
+  EXPECT_TRUE(needs_attention(findings));
+}
+
+TEST_F(Memory, ADeadLeafIsOneFindingUntilItIsBack) {
+  std::vector<PortRef> uplinks;
+  for (uint8_t port = 21; port <= 24; ++port) uplinks.push_back(fabric.at("rail-2", port));
+  for (int outage = 0; outage < 3; ++outage) {
+    EXPECT_EQ(bounce(uplinks), Kinds{});
+    EXPECT_EQ(while_down, Kinds{"switch_missing"});
+  }
+  for (const PortRef end : uplinks) fabric.unplug(end);
+  sweep();
+  EXPECT_EQ(findings.at(0).text,
+            "switch rail-2 is gone: every link to it is down; adapters lost on gpu[01-08]");
+  EXPECT_EQ(findings[0].severity, Severity::critical);
+  EXPECT_EQ(accept("spine-1", 5), Kinds{});
+}
+
+TEST_F(Memory, AcceptingASilentLeafForgetsItAndItsSilence) {
+  EXPECT_EQ(sweep(seconds(5), {"rail-2"}), Kinds{"silent_neighbour"});
+  EXPECT_EQ(accept("rail-2", std::nullopt), Kinds{});
+  EXPECT_EQ(sweep(days(1), {"rail-2"}), Kinds{});
+  sweep();
+  sweep(days(1));
+  EXPECT_EQ(sweep(seconds(5), {"rail-2"}), Kinds{"silent_neighbour"});
+}
+
+TEST_F(Memory, ALeafCanBeAcceptedWithFewerUplinks) {
+  fabric.unplug(fabric.at("rail-2", 21));
+  EXPECT_EQ(sweep(), Kinds{"missing_uplinks"});
+  EXPECT_EQ(accept("rail-2", 1), Kinds{"missing_uplinks"});
+  EXPECT_EQ(accept("rail-2", 21), Kinds{});
+  fabric.unplug(fabric.at("rail-2", 22));
+  EXPECT_EQ(sweep(), Kinds{"missing_uplinks"});
+}
+
+TEST_F(Memory, DatesFindingsFromElsewhere) {
+  others = {{.kind = FindingKind::link_errors, .places = {atlas->place(fabric.at("rail-1", 3))}}};
+  sweep();
+  const Time since = now;
+  EXPECT_EQ(sweep(minutes(5)), Kinds{"link_errors"});
+  EXPECT_EQ(findings[0].since, since);
+}
+
+TEST_F(Memory, ShrugsOffDamagedNotes) {
+  for (const char* key : {"name/zz", "rate/", "rate/1:2-", "flap/x", "switch/", "since/x"}) {
+    stored[key] = "9\t\t99999999999999\td\t[{";
+  }
+  memory = FabricMemory(stored);
+  EXPECT_EQ(sweep(), Kinds{});
+}
+
+}  // namespace
+}  // namespace ibatlas
