@@ -54,6 +54,7 @@ class ThreadedAccess final : public FabricAccess {
   void watch(const WatchOptions& options, OnSweep on_sweep) override {
     const auto begin = [this] {
       reload_keys();
+      if (simulation_) simulation_->before_sweep();
       thread_->post([this] { publish_status(); });
       return ++sweeps_started_;
     };

@@ -18,7 +18,7 @@ struct FabricOptions {
   std::optional<uint64_t> m_key;    // -y
   // One key; or OpenSM's guid2mkey, with its `neighbors` beside it; or the folder of those two.
   std::optional<std::filesystem::path> m_key_file;
-  std::optional<std::string> simulate;  // "demo", "fattree:RADIXxPODS" or a dump file.
+  std::optional<std::string> simulate;  // See Simulation::load.
 };
 
 constexpr unsigned kMaxWindow = 512;

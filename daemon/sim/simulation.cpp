@@ -61,6 +61,7 @@ std::optional<PortRef> vantage_point(const Snapshot& snapshot) {
 
 Result<Fabric> load_fabric(const std::string& what) {
   if (what == "demo") return demo_cluster();
+  if (what == "churn") return fat_tree_fabric("8x2");
   if (what.starts_with(kFatTree)) return fat_tree_fabric(what.substr(kFatTree.size()));
   const auto snapshot = read_dump_file(what);
   if (snapshot) return fabric_like(*snapshot);
@@ -91,12 +92,17 @@ Result<Fabric> fabric_like(const Snapshot& snapshot) {
 Result<std::unique_ptr<Simulation>> Simulation::load(const std::string& what) {
   auto fabric = load_fabric(what);
   if (!fabric) return fail(fabric.error());
-  return std::make_unique<Simulation>(std::move(*fabric), what == "demo");
+  return std::make_unique<Simulation>(std::move(*fabric), what);
 }
 
-Simulation::Simulation(Fabric fabric, bool is_demo)
-    : fabric_(std::move(fabric)), is_demo_(is_demo) {
-  fabric_.other_agent = make_management_agent(is_demo);
+Simulation::Simulation(Fabric fabric, std::string_view what)
+    : fabric_(std::move(fabric)), is_demo_(what == "demo") {
+  fabric_.other_agent = make_management_agent(is_demo_);
+  if (what == "churn") churn_.emplace(fabric_);
+}
+
+void Simulation::before_sweep() {
+  if (churn_) churn_->step(fabric_);
 }
 
 Result<std::unique_ptr<Transport>> Simulation::open(EventLoop& loop, TransportEvents events) {

@@ -72,6 +72,16 @@ TEST(Demo, KeepsChangingAndEndsAsItBegan) {
   EXPECT_TRUE(same_fabric_state(rig.latest, healthy));
 }
 
+TEST(Churn, EveryStepIsAChangeThatASweepSees) {
+  Rig rig(fat_tree(8, 1));
+  sim::Churn churn(rig.fabric);
+  for (int step = 0; step < 20; ++step) {
+    const Snapshot before = rig.next_snapshot();
+    churn.step(rig.fabric);
+    EXPECT_FALSE(same_fabric_state(before, rig.next_snapshot()));
+  }
+}
+
 TEST(FabricAccess, ScansOnItsOwnThreadAndRefusesBadOptions) {
   const auto access = FabricAccess::create({.simulate = "fattree:4x2"}).value();
   EXPECT_EQ(lines_of(access->scan(nullptr).value().observed), lines_of(fat_tree(4, 2).snapshot()));
