@@ -1,0 +1,90 @@
+// Loads the fabric as an address wants it: at one snapshot, or between two.
+
+import { buildFabric } from "../map/fabric.js";
+import { ApiError, get, tryGet } from "./client.js";
+
+/** @import { Diff, Finding, List, MapDocument } from "./types.js" */
+/** @import { Fabric } from "../map/fabric.js" */
+/** @import { Route } from "../route.js" */
+
+const MAPS_KEPT = 4;
+const MOST_FINDINGS = 10_000;
+
+/**
+ * @typedef {object} Scene
+ * @property {Fabric} fabric
+ * @property {string | null} at The REF for further requests about this snapshot; null for the
+ *   latest, whose findings also change between snapshots.
+ * @property {List<Finding> | ApiError} findings
+ * @property {Diff | null} diff
+ */
+
+/**
+ * @param {Scene} scene
+ * @returns {Finding[]} Those that are not muted.
+ */
+export function openFindings({ findings }) {
+  return findings instanceof ApiError ? [] : findings.items.filter((finding) => !finding.muted);
+}
+
+export class SceneLoader {
+  /** @type {Map<string, MapDocument>} By snapshot id, oldest use first. */
+  #maps = new Map();
+  /** @type {{key: string, scene: Scene} | null} */
+  #last = null;
+
+  /** A restarted daemon may serve another database, with the same ids. */
+  forget() {
+    this.#maps.clear();
+    this.#last = null;
+  }
+
+  /**
+   * @param {Route} route
+   * @param {number | null} latest The newest snapshot's id. If it is not given, a scene for the
+   *   same REFs is good enough however old it is.
+   * @returns {Promise<Scene>}
+   */
+  async load({ at, from }, latest) {
+    const key = JSON.stringify([at, from]);
+    const last = this.#last;
+    if (last?.key === key && (latest === null || isSnapshotId(at))) return last.scene;
+
+    const [map, earlier, findings] = await Promise.all([
+      this.#map(at ?? String(latest ?? "latest")),
+      from === null ? null : this.#map(from),
+      tryGet("findings", { at, limit: MOST_FINDINGS }),
+    ]);
+    const { id } = map.snapshot;
+    const before = last?.scene;
+    const same =
+      before?.fabric.snapshot.id === id && before.fabric.earlier?.id === earlier?.snapshot.id;
+    /** @type {Scene} */
+    const scene = {
+      at: at === null ? null : String(id),
+      findings,
+      fabric: same ? before.fabric : buildFabric(map, earlier),
+      diff: same
+        ? before.diff
+        : earlier && (await get("diff", { from: earlier.snapshot.id, to: id })),
+    };
+    this.#last = { key, scene };
+    return scene;
+  }
+
+  /** @param {string} ref */
+  async #map(ref) {
+    /** @type {MapDocument} */
+    const map = this.#maps.get(ref) ?? (await get("map", { at: ref }));
+    const id = String(map.snapshot.id);
+    this.#maps.delete(id);
+    this.#maps.set(id, map);
+    for (const old of [...this.#maps.keys()].slice(0, -MAPS_KEPT)) this.#maps.delete(old);
+    return map;
+  }
+}
+
+/** @param {string | null} ref */
+function isSnapshotId(ref) {
+  return /^\d+$/.test(ref ?? "");
+}

@@ -1,0 +1,178 @@
+// Shows what the address asks for, or says why it cannot.
+
+import { ApiError } from "../data/client.js";
+import { SceneLoader, openFindings } from "../data/scene.js";
+import { currentRoute, href } from "../route.js";
+import { button, byId, h, render } from "../ui/dom.js";
+import { markIcon } from "../ui/marks.js";
+import { emptyState, quiet } from "../ui/parts.js";
+import { number, sentence } from "../ui/words.js";
+import { cablingView } from "../views/cabling.js";
+import { findingsView } from "../views/findings.js";
+import { MapWithPanel } from "../views/map.js";
+import { Search } from "./search.js";
+import { Timeline } from "./timeline.js";
+
+/** @import { Scene } from "../data/scene.js" */
+/** @import { Status } from "../data/types.js" */
+/** @import { Route } from "../route.js" */
+
+/** @param {Route} route */
+function showTabs(route) {
+  for (const view of /** @type {const} */ (["map", "findings", "cabling"])) {
+    const tab = byId(`tab-${view}`, HTMLAnchorElement);
+    tab.href = href({ view, only: null, q: null, plan: null });
+    tab.ariaCurrent = view === route.view ? "page" : null;
+  }
+}
+
+/** @param {Scene} scene */
+function showFindingCounts(scene) {
+  const findings = openFindings(scene);
+  render(
+    byId("finding-counts", HTMLElement),
+    /** @type {const} */ (["critical", "warning"]).map((severity) => {
+      const amount = findings.filter((finding) => finding.severity === severity).length;
+      return amount > 0 && h("span", {}, markIcon(severity, severity), number(amount));
+    }),
+  );
+}
+
+/** @param {Status} status */
+function nothingYet({ offline, sweep_error: error }) {
+  if (offline)
+    return emptyState(
+      "info",
+      "This database holds no snapshot",
+      quiet("The daemon is offline, so it will take none."),
+    );
+  if (error) {
+    return emptyState(
+      "critical",
+      "No sweep has succeeded yet",
+      quiet(sentence(error.message)),
+      quiet("The daemon keeps trying, and the map appears by itself."),
+    );
+  }
+  return emptyState(
+    "busy",
+    "The first sweep is running",
+    quiet("The map appears as soon as it ends."),
+  );
+}
+
+export class Stage {
+  scenes = new SceneLoader();
+  search = new Search();
+  timeline = new Timeline();
+  mapView = new MapWithPanel();
+  #main = byId("main", HTMLElement);
+  #sheet = byId("sheet", HTMLElement);
+  #turn = 0;
+  /** @type {string | null} The address whose view is on the screen, if any is. */
+  #shown = null;
+
+  /** Whether something that the user asked for is still loading. */
+  get busy() {
+    return this.#main.ariaBusy === "true";
+  }
+
+  /**
+   * Shows one sheet in place of the map.
+   * @param {import("../ui/dom.js").Children[]} content
+   */
+  showSheet(...content) {
+    render(this.#sheet, ...content);
+    this.#sheet.hidden = false;
+    byId("map-view", HTMLElement).hidden = true;
+  }
+
+  /**
+   * @param {Status} status
+   * @param {boolean} refresh Whether the fabric may have changed, and not just the address.
+   */
+  async show(status, refresh) {
+    const turn = ++this.#turn;
+    const isCurrent = () => turn === this.#turn;
+    const moved = location.hash !== this.#shown;
+    const route = currentRoute();
+    showTabs(route);
+    this.#main.ariaBusy = String(moved);
+    try {
+      if (status.snapshot) await this.#showScene(route, status, { refresh, moved, isCurrent });
+      else this.showSheet(nothingYet(status));
+    } catch (error) {
+      // What is on the screen is still worth having while the daemon is away.
+      if (error instanceof ApiError && error.status === 0 && !moved) return;
+      if (isCurrent()) this.#showFailure(route, error);
+      if (!(error instanceof ApiError)) throw error;
+    } finally {
+      if (isCurrent()) this.#main.ariaBusy = "false";
+    }
+  }
+
+  /**
+   * @param {Route} route
+   * @param {Status} status
+   * @param {{refresh: boolean, moved: boolean, isCurrent: () => boolean}} turn
+   */
+  async #showScene(route, status, { refresh, moved, isCurrent }) {
+    const scene = await this.scenes.load(route, refresh ? (status.snapshot?.id ?? null) : null);
+    if (!isCurrent()) return;
+    this.search.fabric = scene.fabric;
+    showFindingCounts(scene);
+    await Promise.all([
+      this.#showView({ route, scene, status }, moved, isCurrent),
+      this.timeline.show(scene, status, refresh, isCurrent),
+    ]);
+    if (!isCurrent()) return;
+    this.#shown = location.hash;
+    const subject =
+      route.view === "map"
+        ? byId("panel", HTMLElement).querySelector("h2")?.textContent
+        : sentence(route.view).slice(0, -1);
+    document.title = subject ? `${subject} · ibatlas` : "ibatlas";
+  }
+
+  /**
+   * @param {{route: Route, scene: Scene, status: Status}} wanted
+   * @param {boolean} moved
+   * @param {() => boolean} isCurrent
+   */
+  async #showView(wanted, moved, isCurrent) {
+    const { route, scene } = wanted;
+    if (route.view !== "map") {
+      const content =
+        route.view === "findings" ? findingsView(route, scene) : await cablingView(route, scene);
+      if (isCurrent()) this.showSheet(...content);
+    } else if (scene.fabric.units.length === 0) {
+      this.showSheet(emptyState("info", "This snapshot has no nodes"));
+    } else {
+      const hadFocus = this.#sheet.contains(document.activeElement);
+      this.#sheet.hidden = true;
+      byId("map-view", HTMLElement).hidden = false;
+      if (hadFocus) byId("panel", HTMLElement).focus();
+      await this.mapView.show(wanted, moved, isCurrent);
+    }
+  }
+
+  /**
+   * @param {Route} route
+   * @param {unknown} error
+   */
+  #showFailure(route, error) {
+    this.#shown = null;
+    const pruned = error instanceof ApiError && error.status === 410;
+    const inThePast = route.at !== null || route.from !== null;
+    this.showSheet(
+      emptyState(
+        "warning",
+        pruned ? "That snapshot is no longer kept" : "Cannot show this",
+        quiet(sentence(error instanceof Error ? error.message : String(error))),
+        inThePast
+          ? h("a", { class: "button", href: href({ at: null, from: null }) }, "Show the fabric now")
+          : button({}, () => location.reload(), "Try again"),
+      ),
+    );
+  }
+}

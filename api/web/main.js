@@ -1,0 +1,131 @@
+// Keeps the page in step with its address and with the daemon.
+
+import { ApiError, tryGet } from "./data/client.js";
+import { followEvents } from "./data/stream.js";
+import { showHealth } from "./frame/health.js";
+import { Stage } from "./frame/stage.js";
+import { setUpTheme } from "./frame/theme.js";
+import { TokenPrompt } from "./frame/token.js";
+import { NO_SUBJECT, currentRoute, go, href } from "./route.js";
+import { byId } from "./ui/dom.js";
+import { copyButton, emptyState, quiet } from "./ui/parts.js";
+import { sentence } from "./ui/words.js";
+
+/** @import { Status } from "./data/types.js" */
+
+/** The stream tells of changes at once. Polling is for the data's age, counters and outages. */
+const POLL_MILLISECONDS = 5000;
+/** However fast the fabric changes, the page rests this long between refreshes. */
+const REST_MILLISECONDS = 500;
+
+const stage = new Stage();
+const tokenPrompt = new TokenPrompt(wake);
+/** @type {Status | null} */
+let status = null;
+/** @type {(() => void) | null} */
+let stopFollowing = null;
+let woken = false;
+let endSleep = () => {};
+
+function wake() {
+  woken = true;
+  endSleep();
+}
+
+/**
+ * Browsers allow six connections to a host, so a hidden tab must not hold a stream.
+ * @param {boolean} wanted
+ */
+function follow(wanted) {
+  if (wanted) {
+    stopFollowing ??= followEvents(wake);
+  } else {
+    stopFollowing?.();
+    stopFollowing = null;
+  }
+}
+
+async function refresh() {
+  /** @type {Status | ApiError} */
+  const answer = await tryGet("status");
+  if (!(answer instanceof ApiError)) {
+    if (status && answer.started !== status.started) stage.scenes.forget();
+    status = answer;
+    showHealth(status, null);
+    if (!stage.busy) await stage.show(status, true);
+    follow(!document.hidden && !status.offline);
+  } else if (answer.status === 401) {
+    follow(false);
+    tokenPrompt.ask();
+  } else {
+    showHealth(status, answer);
+    if (status) return;
+    stage.showSheet(
+      emptyState(
+        "critical",
+        "Cannot reach the daemon",
+        quiet(sentence(answer.message)),
+        quiet("The page keeps trying."),
+      ),
+    );
+  }
+}
+
+async function keepRefreshing() {
+  for (;;) {
+    woken = false;
+    if (!tokenPrompt.asking && (!document.hidden || !status)) await refresh().catch(reportError);
+    await new Promise((resolve) => {
+      setTimeout(resolve, REST_MILLISECONDS);
+    });
+    if (woken) continue;
+    await new Promise((resolve) => {
+      endSleep = () => resolve(null);
+      setTimeout(endSleep, status?.ready ? POLL_MILLISECONDS : REST_MILLISECONDS);
+    });
+  }
+}
+
+/** A link for a ticket must still show the same thing next week, so it names its snapshots. */
+function lastingLink() {
+  const { snapshot, earlier } = stage.search.fabric ?? {};
+  const pinned = snapshot
+    ? href({ at: String(snapshot.id), from: earlier ? String(earlier.id) : null })
+    : "";
+  return new URL(pinned, location.href).href;
+}
+
+function closeInnermost() {
+  const { node, src, dst, fail } = currentRoute();
+  if (fail.length > 0) go(href({ fail: [] }));
+  else go(href((node ?? src ?? dst) ? NO_SUBJECT : { from: null }));
+}
+
+const help = byId("help", HTMLDialogElement);
+
+/** @type {Record<string, (() => void) | undefined>} */
+const SHORTCUTS = {
+  "/": () => stage.search.focus(),
+  "[": () => stage.timeline.step(-1),
+  "]": () => stage.timeline.step(1),
+  l: () => go(href({ at: null })),
+  m: () => byId("map", HTMLElement).focus(),
+  "?": () => help.showModal(),
+  Escape: closeInnermost,
+};
+
+document.addEventListener("keydown", (event) => {
+  const action = SHORTCUTS[event.key];
+  const typing = event.target instanceof Element && event.target.closest("input, select, dialog");
+  // Some keyboards need AltGr, which reads as Ctrl and Alt, for brackets.
+  if (!action || typing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+  event.preventDefault();
+  action();
+});
+document.addEventListener("visibilitychange", () => (document.hidden ? follow(false) : wake()));
+window.addEventListener("hashchange", () => status && stage.show(status, false));
+byId("show-help", HTMLElement).addEventListener("click", () => help.showModal());
+byId("close-help", HTMLElement).addEventListener("click", () => help.close());
+byId("share", HTMLElement).append(copyButton("Copy link", lastingLink));
+setUpTheme(() => stage.mapView.map.repaint());
+keepRefreshing();

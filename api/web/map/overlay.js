@@ -1,0 +1,130 @@
+// What the map points out: marks for trouble or change, and what is in focus.
+
+import { linksOf } from "../data/incidents.js";
+import { graver, markOfChange } from "../ui/marks.js";
+import { cablesAt } from "./fabric.js";
+
+/** @import { Change, Finding, Link } from "../data/types.js" */
+/** @import { Mark } from "../ui/marks.js" */
+/** @import { Bundle, Cable, Fabric, FabricNode, Unit } from "./fabric.js" */
+
+/** @typedef {{node_guid: string, port?: number | null}} Spot */
+/** @typedef {Unit | Bundle | Cable} Thing What is drawn. A cable here is a folded adapter's. */
+
+/**
+ * @param {Cable} cable
+ * @returns {Thing[]} A loopback, or a link inside a director, is shown by its unit.
+ */
+function thingsOfCable(cable) {
+  return [cable.bundle ?? cable.b.unit ?? cable];
+}
+
+/**
+ * @param {FabricNode} node
+ * @param {number | null} port
+ * @returns {Thing[]}
+ */
+function thingsOfNode(node, port) {
+  const cables = node.unit && !port ? [] : cablesAt(node, port);
+  // In a diff, a port may have an old cable and a new one.
+  const present = cables.filter((cable) => !cable.gone);
+  if (cables.length > 0) return (present.length > 0 ? present : cables).flatMap(thingsOfCable);
+  return node.unit ? [node.unit] : node.cables.flatMap(thingsOfCable);
+}
+
+export class Overlay {
+  /** @type {Map<Thing, Mark>} */
+  marks = new Map();
+  /** @type {Set<Thing>} What was asked for. */
+  selected = new Set();
+  /** @type {Set<Thing>} What it leads to. If there is any, all else recedes. */
+  related = new Set();
+
+  /** @param {Fabric} fabric */
+  constructor(fabric) {
+    this.fabric = fabric;
+  }
+
+  /** @param {Spot} spot */
+  thingsAt({ node_guid: guid, port = null }) {
+    const node = this.fabric.nodes.get(guid);
+    return node ? thingsOfNode(node, port) : [];
+  }
+
+  /** @param {Link} link */
+  thingsOfLink({ a, b }) {
+    const [near, far] = [a, b].map((end) => {
+      const node = this.fabric.nodes.get(end.node_guid);
+      return node ? cablesAt(node, end.port) : [];
+    });
+    return near.filter((cable) => far.includes(cable)).flatMap(thingsOfCable);
+  }
+
+  /**
+   * @param {Thing[]} things
+   * @param {Mark} mark
+   */
+  mark(things, mark) {
+    for (const thing of things) this.marks.set(thing, graver(mark, this.marks.get(thing)));
+  }
+
+  /** @param {Finding[]} findings */
+  markTrouble(findings) {
+    for (const node of this.fabric.nodes.values()) {
+      if (node.presence === "unknown") this.mark(thingsOfNode(node, null), "unknown");
+    }
+    for (const cable of this.fabric.cables) {
+      // The cables of a silent switch would only bury it.
+      const explained = cable.a.presence === "unknown" || cable.b.presence === "unknown";
+      if (cable.unknown && !explained) this.mark(thingsOfCable(cable), "unknown");
+    }
+    for (const { places, severity } of findings) {
+      if (severity !== "info" && places.length > 0) this.mark(this.thingsAt(places[0]), severity);
+    }
+  }
+
+  /** @param {Change[]} changes */
+  markChanges(changes) {
+    for (const change of changes) {
+      const mark = markOfChange(change.kind);
+      if (change.node) this.mark(this.thingsAt(change.node), mark);
+      const things = linksOf(change).flatMap((link) => this.thingsOfLink(link));
+      // As above: the uplinks of a switch that came or went are told by the switch.
+      this.mark(
+        things.filter((thing) => change.cause === null || !("cables" in thing)),
+        mark,
+      );
+    }
+    for (const node of this.fabric.nodes.values()) {
+      if (node.gone && !node.chassis) this.mark(thingsOfNode(node, null), "removed");
+    }
+    for (const cable of this.fabric.cables) {
+      if (cable.gone && !cable.b.unit) this.mark([cable], "removed");
+    }
+  }
+
+  /**
+   * Selects things, and relates them to the units at their ends.
+   * @param {Thing[]} things
+   */
+  select(things) {
+    for (const thing of things) {
+      this.selected.add(thing);
+      const ends =
+        "cables" in thing ? [thing.a, thing.b] : ["aPort" in thing ? thing.a.unit : thing];
+      for (const unit of ends) if (unit) this.related.add(unit);
+    }
+  }
+
+  /**
+   * Selects a node or a port. A whole switch brings its cables and neighbours with it.
+   * @param {Spot} spot
+   */
+  selectSpot(spot) {
+    const things = this.thingsAt(spot);
+    const unit = this.fabric.nodes.get(spot.node_guid)?.unit;
+    this.select(unit ? [unit, ...things] : things);
+    if (!unit || spot.port) return;
+    for (const bundle of unit.bundles) this.related.add(bundle).add(bundle.a).add(bundle.b);
+  }
+}

@@ -1,0 +1,227 @@
+// Paints the map. Health is grey and recedes; colour and badges are kept for trouble, change and
+// the selection. Text and badges keep a legible size at any scale, or are left out.
+
+import { graver } from "../ui/marks.js";
+import { commonPrefix } from "../ui/words.js";
+import { PIP_PITCH, boxOf, centre, pipBox } from "./layout.js";
+import { paintCabling, paintFocusedBundles, traceBundle } from "./paint_cables.js";
+
+/** @import { Mark } from "../ui/marks.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Cable, Unit } from "./fabric.js" */
+/** @import { Block, Box, Layout } from "./layout.js" */
+/** @import { Overlay } from "./overlay.js" */
+/** @import { Pen, Point } from "./pen.js" */
+
+/**
+ * @typedef {object} Picture
+ * @property {Pen} pen
+ * @property {Camera} camera
+ * @property {Layout} layout
+ * @property {Overlay} overlay
+ * @property {Unit | null} pointed Under the mouse, or where the arrow keys have led.
+ */
+
+const SMALLEST_TEXT = 8;
+const BADGE = 16;
+/** From this scale on, there is room to label each folded adapter. */
+const HOST_NAME_SCALE = 2.2;
+
+/**
+ * @param {Picture} picture
+ * @param {Unit[]} units
+ * @param {string} prefix
+ * @returns {{size: number, cut: number} | null} How to write their names: the size of the text,
+ *   and how much of the start to leave to the block's caption.
+ */
+function lettering({ pen, camera, layout }, units, prefix) {
+  const { w, h } = camera.toScreen(boxOf(layout, units[0]));
+  const longest = units.reduce((a, b) => (b.name.length > a.name.length ? b : a)).name;
+  const largest = Math.min(13, Math.floor(h - 2));
+  for (const cut of [0, prefix.length]) {
+    const size = Math.min(
+      largest,
+      Math.floor((10 * (w - 3)) / pen.measure(longest.slice(cut), 10)),
+    );
+    if (size >= SMALLEST_TEXT + (cut < prefix.length ? 1 : 0)) {
+      return { size: Math.min(size, Math.max(10, Math.round(13 * camera.scale))), cut };
+    }
+  }
+  return w >= 44 && largest >= 9 ? { size: Math.min(largest, 11), cut: prefix.length } : null;
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {number} size
+ * @param {number} width
+ * @returns {string} With its middle left out if need be: names differ most at their ends.
+ */
+function shortened(pen, text, size, width) {
+  let shown = text;
+  for (let kept = text.length - 2; kept > 1 && pen.measure(shown, size) > width; kept -= 1) {
+    shown = `${text.slice(0, Math.floor(kept / 2))}…${text.slice(-Math.ceil(kept / 2))}`;
+  }
+  return shown;
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Unit} unit
+ */
+function paintAdapters({ pen, camera, layout, overlay }, unit) {
+  const body = boxOf(layout, unit);
+  const gap = Math.min(3, PIP_PITCH * camera.scale * 0.25);
+  unit.ends.forEach((end, index) => {
+    const { x, y, w, h } = camera.toScreen(pipBox(body, index));
+    const colour = overlay.marks.get(end) ?? (overlay.selected.has(end) ? "accent" : "adapter");
+    pen.context.fillStyle = pen.colour(colour);
+    pen.context.fillRect(x + gap / 2, y + gap / 2, w - gap, h - gap);
+    if (camera.scale < HOST_NAME_SCALE) return;
+    const number = /(\d{1,3})\D*$/.exec(end.b.host ?? "")?.[1] ?? "";
+    pen.text(number, centre({ x, y, w, h }), { size: 10, colour: "text" });
+  });
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Unit} unit
+ * @param {ReturnType<typeof lettering>} letters
+ */
+function paintUnit(picture, unit, letters) {
+  const { pen, camera, layout, overlay } = picture;
+  const box = camera.toScreen(boxOf(layout, unit));
+  if (box.x > camera.width || box.x + box.w < 0 || box.y > camera.height) return;
+  const mark = overlay.marks.get(unit);
+  const selected = overlay.selected.has(unit);
+  const related = overlay.related.has(unit) || unit === picture.pointed;
+  const absent = unit.nodes.every((node) => node.gone || node.presence === "unknown");
+  const radius = Math.min(5, box.h / 5);
+
+  pen.rectangle(box, radius);
+  pen.fill(absent ? "canvas" : "switch");
+  if (selected || mark) pen.fill(selected ? "accent" : `${mark}-wash`);
+  pen.context.globalAlpha = overlay.related.size > 0 && !related && !mark ? 0.5 : 1;
+  pen.stroke(
+    mark ?? (related ? "accent" : "switch-edge"),
+    mark || related ? 1.5 : 1,
+    absent ? [4, 3] : [],
+  );
+  if (unit.director) {
+    pen.rectangle({ x: box.x + 3, y: box.y + 3, w: box.w - 6, h: box.h - 6 }, radius / 2);
+    pen.stroke("switch-edge", 1);
+  }
+  if (letters) {
+    const name = shortened(pen, unit.name.slice(letters.cut), letters.size, box.w - 3);
+    pen.text(name, centre(box), { size: letters.size, colour: selected ? "on-mark" : "text" });
+  }
+  paintAdapters(picture, unit);
+  pen.context.globalAlpha = 1;
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Pick<Block, "units" | "prefix">} block
+ * @param {Box} box
+ */
+function paintBlock(picture, { units, prefix }, box) {
+  const { pen, camera } = picture;
+  const letters = lettering(picture, units, prefix);
+  for (const unit of units) paintUnit(picture, unit, letters);
+  if (letters?.cut === 0 || !prefix) return;
+  const { x, y, w } = camera.toScreen(box);
+  const caption = prefix.replace(/[-_ ./]+$/, "");
+  const size = Math.min(11, Math.floor((10 * (w + 2)) / pen.measure(caption, 10)));
+  if (size >= SMALLEST_TEXT - 1)
+    pen.text(caption, { x: x + w / 2, y: y - 7 }, { size, colour: "muted" });
+}
+
+/**
+ * The adapters of one unit that are marked or selected. While they are too small for a badge each,
+ * the gravest stands for all.
+ * @param {Picture} picture
+ * @param {Unit} unit
+ */
+function paintAdapterBadges({ pen, camera, layout, overlay }, unit) {
+  const pitch = PIP_PITCH * camera.scale;
+  const middle = (/** @type {Cable} */ end) =>
+    centre(camera.toScreen(pipBox(boxOf(layout, unit), unit.ends.indexOf(end))));
+  for (const end of unit.ends.filter((each) => overlay.selected.has(each))) {
+    pen.context.beginPath();
+    pen.context.arc(middle(end).x, middle(end).y, Math.max(7, pitch * 0.85), 0, 2 * Math.PI);
+    pen.stroke("accent", 2);
+  }
+  /** @type {Map<Mark, Cable>} */
+  const firsts = new Map();
+  for (const end of unit.ends) {
+    const mark = overlay.marks.get(end);
+    if (mark && pitch >= 13) pen.badge(mark, middle(end), Math.min(BADGE + 4, pitch));
+    else if (mark && !firsts.has(mark)) firsts.set(mark, end);
+  }
+  if (firsts.size === 0 || overlay.marks.has(unit)) return;
+  const gravest = [...firsts.keys()].reduce(graver);
+  const shown = [...firsts].filter(([mark]) => mark === gravest || pitch >= 6);
+  for (const [mark, end] of shown) pen.badge(mark, middle(end), BADGE - 2);
+}
+
+/**
+ * @param {Picture} picture
+ * @returns {{mark: Mark, at: Point}[]} The badges that belong on those lines.
+ */
+function paintMarkedBundles(picture) {
+  const { pen, overlay } = picture;
+  return [...overlay.marks].flatMap(([thing, mark]) => {
+    if (!("cables" in thing)) return [];
+    pen.context.beginPath();
+    const at = traceBundle(picture, thing)(0.3);
+    pen.stroke(mark, 2, mark === "removed" || mark === "unknown" ? [6, 4] : []);
+    return [{ mark, at }];
+  });
+}
+
+/** @param {Picture} picture */
+function paintTierNames({ pen, camera, layout }) {
+  for (const tier of layout.tiers) {
+    const { x, y } = camera.toScreen(tier);
+    const left = Math.max(12, Math.min(x, camera.toScreen(layout.bounds).x));
+    const middle = { x: left + pen.measure(tier.name, 12) / 2, y: y - 24 };
+    pen.text(tier.name, middle, { size: 12, colour: "muted", backing: "canvas" });
+  }
+}
+
+/** @param {Picture} picture */
+export function paintMap(picture) {
+  const { pen, camera, layout, overlay } = picture;
+  const blocks = layout.tiers.flatMap((tier) => tier.blocks);
+  pen.context.clearRect(0, 0, camera.width, camera.height);
+  paintCabling(picture);
+  for (const block of layout.trunks.length > 0 ? blocks : []) {
+    pen.rectangle(camera.toScreen(block), 3);
+    pen.fill("band");
+  }
+  paintTierNames(picture);
+
+  // Among blocks a line must cross other switches to be followed; elsewhere it would hide names.
+  const paintLines = () => {
+    paintFocusedBundles(picture);
+    return paintMarkedBundles(picture);
+  };
+  const behind = layout.trunks.length === 0 ? paintLines() : null;
+  for (const block of blocks) paintBlock(picture, block, block);
+  if (blocks.length === 0) {
+    const { units } = overlay.fabric;
+    paintBlock(
+      picture,
+      { units, prefix: commonPrefix(units.map((unit) => unit.name)) },
+      layout.bounds,
+    );
+  }
+  for (const { mark, at } of behind ?? paintLines()) pen.badge(mark, at, BADGE);
+
+  for (const unit of overlay.fabric.units) {
+    paintAdapterBadges(picture, unit);
+    const mark = overlay.marks.get(unit);
+    const { x, y, w } = camera.toScreen(boxOf(layout, unit));
+    if (mark) pen.badge(mark, { x: x + w - 2, y }, BADGE);
+  }
+}

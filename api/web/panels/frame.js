@@ -1,0 +1,91 @@
+// What every subject of the side panel starts with, and the ways onward from a node.
+
+import { NO_SUBJECT, go, href, subjectHref } from "../route.js";
+import { h } from "../ui/dom.js";
+
+/** @import { Children } from "../ui/dom.js" */
+
+/**
+ * Each panel says in `overlay` what the map should point out for it.
+ * @typedef {object} PanelContext
+ * @property {import("../route.js").Route} route
+ * @property {import("../data/scene.js").Scene} scene
+ * @property {import("../map/overlay.js").Overlay} overlay
+ * @property {import("../data/types.js").Status | null} status
+ */
+
+/**
+ * @param {Children} kind
+ * @param {Children} title
+ * @param {string | null} [closed] Where closing it leads.
+ */
+export function panelHeader(kind, title, closed = href(NO_SUBJECT)) {
+  return h(
+    "header",
+    {},
+    h("div", {}, h("p", { class: "kind" }, kind), h("h2", {}, title)),
+    closed &&
+      h(
+        "a",
+        { class: "button close", href: closed, "aria-label": "Close", title: "Close (Esc)" },
+        "×",
+      ),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {string} fail A NODE[:PORT].
+ */
+export function impactLink(label, fail) {
+  return h("a", { class: "button", href: href({ fail: [fail], src: null, dst: null }) }, label);
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string} value
+ * @param {string} [placeholder]
+ */
+export function nodeField(name, label, value, placeholder = "host, GUID or LID") {
+  return h(
+    "label",
+    {},
+    h("span", {}, label),
+    h("input", {
+      name,
+      value,
+      placeholder,
+      "data-key": name,
+      required: true,
+      autocomplete: "off",
+      spellcheck: "false",
+    }),
+  );
+}
+
+/**
+ * @param {Children} fields
+ * @param {string} action
+ * @param {(value: (name: string) => string) => string} address Where the fields' values lead.
+ */
+export function routeForm(fields, action, address) {
+  const form = h("form", { class: "inline" }, fields, h("button", {}, action));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const values = new FormData(form);
+    go(address((name) => String(values.get(name) ?? "").trim()));
+  });
+  return form;
+}
+
+/** @param {string} src A NODE. */
+export function pathForm(src) {
+  const fields = [
+    h("input", { type: "hidden", name: "src", value: src }),
+    nodeField("dst", "Path to", ""),
+  ];
+  return routeForm(fields, "Trace", (value) =>
+    subjectHref({ src: value("src"), dst: value("dst") }),
+  );
+}

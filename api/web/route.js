@@ -1,0 +1,86 @@
+// All that says what is on the screen is in the address, so that it can be pasted into a ticket.
+// docs/web.md lists the parameters; links in old tickets must keep working.
+
+import { queryString } from "./data/client.js";
+
+/**
+ * @typedef {object} Route
+ * @property {"map" | "findings" | "cabling"} view
+ * @property {string | null} at A REF; null follows the fabric live.
+ * @property {string | null} from A REF to compare with.
+ * @property {string | null} node A NODE.
+ * @property {string | null} port
+ * @property {string | null} src The start of a path.
+ * @property {string | null} dst
+ * @property {string[]} fail Each a NODE[:PORT].
+ * @property {string | null} only The severity or status that a table is limited to.
+ * @property {string | null} q The text that a table is filtered by.
+ * @property {string | null} plan
+ */
+
+/** Merged into a route, this closes the side panel's subject. */
+export const NO_SUBJECT = { node: null, port: null, src: null, dst: null, fail: [] };
+
+/**
+ * @param {string} hash As in `location.hash`.
+ * @returns {Route}
+ */
+export function parseRoute(hash) {
+  const [, name, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
+  // A plus sign is part of a time zone here, not a space.
+  const parameters = new URLSearchParams(query.replaceAll("+", "%2B"));
+  const value = (/** @type {string} */ key) => parameters.get(key) || null;
+  return {
+    view: name === "findings" || name === "cabling" ? name : "map",
+    at: value("at") === "latest" ? null : value("at"),
+    from: value("from"),
+    node: value("node"),
+    port: value("port"),
+    src: value("src"),
+    dst: value("dst"),
+    fail: parameters.getAll("fail").filter(Boolean),
+    only: value("only"),
+    q: value("q"),
+    plan: value("plan"),
+  };
+}
+
+/** @param {Route} route */
+export function formatRoute({ view, ...parameters }) {
+  return `#/${view}${queryString(parameters)}`;
+}
+
+export function currentRoute() {
+  return parseRoute(location.hash);
+}
+
+/**
+ * The address of what is shown now, with some changes.
+ * @param {Partial<Route>} changes
+ */
+export function href(changes) {
+  return formatRoute({ ...currentRoute(), ...changes });
+}
+
+/**
+ * The address of another view or subject at the same time in history.
+ * @param {Partial<Route>} subject
+ */
+export function subjectHref(subject) {
+  const { at, from } = currentRoute();
+  return formatRoute({ ...parseRoute(""), at, from, ...subject });
+}
+
+/** @param {{node_guid: string, port?: number | null}} place */
+export function placeHref({ node_guid: node, port }) {
+  return subjectHref({ node, port: port ? String(port) : null });
+}
+
+/**
+ * @param {string} address
+ * @param {{replace?: boolean}} [options] `replace` keeps small steps out of the browser's history.
+ */
+export function go(address, { replace = false } = {}) {
+  if (replace) location.replace(address);
+  else location.assign(address);
+}

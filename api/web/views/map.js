@@ -1,0 +1,69 @@
+// The map with its side panel.
+
+import { openFindings } from "../data/scene.js";
+import { MapView } from "../map/map_view.js";
+import { Overlay } from "../map/overlay.js";
+import { diffPanel } from "../panels/changes.js";
+import { IMPACT_LEGEND, impactPanel } from "../panels/impact.js";
+import { nodePanel } from "../panels/node.js";
+import { overviewPanel } from "../panels/overview.js";
+import { pathPanel } from "../panels/path.js";
+import { byId, render } from "../ui/dom.js";
+
+/** @import { Legend } from "../map/map_view.js" */
+/** @import { PanelContext } from "../panels/frame.js" */
+
+/** @type {Legend} */
+const DIFF_LEGEND = {
+  warning: "degraded",
+  ok: "recovered",
+  changed: "moved or changed",
+  unknown: "went silent",
+};
+
+/**
+ * @param {PanelContext} context
+ * @returns {Promise<import("../ui/dom.js").Children[]>}
+ */
+async function panelFor(context) {
+  const {
+    route,
+    scene: { diff, fabric },
+  } = context;
+  if (route.src !== null || route.dst !== null) return pathPanel(context);
+  if (route.fail.length > 0) return impactPanel(context);
+  if (route.node !== null) return nodePanel(context, route.node);
+  return diff && fabric.earlier ? diffPanel(context, diff, fabric.earlier) : overviewPanel(context);
+}
+
+export class MapWithPanel {
+  map = new MapView();
+  #panel = byId("panel", HTMLElement);
+  #subject = "";
+
+  /**
+   * @param {Omit<PanelContext, "overlay">} wanted
+   * @param {boolean} moved Whether the user asked for this, and not the passing of time.
+   * @param {() => boolean} isCurrent False once something else has been asked for.
+   */
+  async show(wanted, moved, isCurrent) {
+    const { route, scene } = wanted;
+    const overlay = new Overlay(scene.fabric);
+    if (scene.diff) overlay.markChanges(scene.diff.changes);
+    else overlay.markTrouble(openFindings(scene));
+    const legend = route.fail.length > 0 ? IMPACT_LEGEND : scene.diff ? DIFF_LEGEND : {};
+
+    // The first picture does not wait for the panel. Later ones do, lest the selection flicker.
+    if (this.#subject === "") this.map.show(overlay, legend, false);
+    const content = await panelFor({ ...wanted, overlay });
+    if (!isCurrent()) return;
+    this.map.show(overlay, legend, moved);
+
+    const subject = JSON.stringify([route.node, route.src, route.dst, route.fail, route.from]);
+    render(this.#panel, ...content);
+    if (subject !== this.#subject) this.#panel.scrollTop = 0;
+    this.#subject = subject;
+    if (moved && route.port)
+      this.#panel.querySelector(".port dl")?.scrollIntoView({ block: "nearest" });
+  }
+}

@@ -1,0 +1,181 @@
+// A simulated fabric with one slow uplink, and a host whose owner tries to attack its readers.
+
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { firstPicture, paintedIn, search, shows } from "../support/browser.js";
+import { smallTree } from "../support/fabrics.js";
+import { siteAndBrowser } from "../support/suite.js";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+const sketch = smallTree();
+sketch.wireTo("spine-1").rate = "1xHDR";
+sketch.addAdapter(MARKUP, "leaf-2");
+sketch.wireTo(MARKUP).rate = "1xHDR";
+sketch.addAdapter("node01 mlx5_1", "leaf-3");
+
+const { site, open } = siteAndBrowser(() =>
+  site.serve("--simulate", site.file("fabric.ibnd", sketch.dump()), "--counter-interval", "1s"),
+);
+
+describe("the map", () => {
+  it("marks trouble in light and in dark", () =>
+    open(
+      "",
+      async (page) => {
+        await shows(page, "#legend", "warning");
+        await shows(page, "#simulated", "Simulated");
+        assert.equal(await page.getAttribute("#map", "aria-label"), "Map of 4 leaves, 2 spines");
+        const background = () =>
+          page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+        assert.equal(await background(), "rgb(23, 28, 36)");
+        assert.ok((await paintedIn(page, "warning")) > 100);
+
+        await page.getByRole("button", { name: "Switch between light and dark" }).click();
+        await page.reload();
+        await shows(page, "#legend", "warning");
+        assert.equal(await background(), "rgb(255, 255, 255)");
+        assert.ok((await paintedIn(page, "warning")) > 100);
+      },
+      { colorScheme: "dark" },
+    ));
+
+  it("is walked by keyboard, from a switch to its ports", () =>
+    open("", async (page) => {
+      await firstPicture(page);
+      for (const key of ["m", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+      await shows(page, "#tooltip", /leaf-2.*5 adapters/);
+      for (const key of ["ArrowUp", "Enter"]) await page.keyboard.press(key);
+      await shows(page, "#panel header", /Spine switch\s*spine-1/);
+
+      const inGrid = () => page.evaluate(() => document.activeElement?.closest(".ports") !== null);
+      for (let presses = 0; !(await inGrid()); presses += 1) {
+        assert.ok(presses < 12, "Tab does not reach the ports");
+        await page.keyboard.press("Tab");
+      }
+      for (const key of ["ArrowRight", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+      await shows(page, "#panel .port", /Port 3.*Peer\s*leaf-2 port.5/);
+      assert.ok(await inGrid());
+      await page.keyboard.press("Escape");
+      await shows(page, "#panel h2", "The fabric now");
+    }));
+
+  it("pans and zooms with the mouse, and a click opens what is under it", () =>
+    open("", async (page) => {
+      await firstPicture(page);
+      // The tooltip tells where a switch is.
+      for (const key of ["m", "ArrowRight"]) await page.keyboard.press(key);
+      const tooltip = await page.locator("#tooltip").boundingBox();
+      assert.ok(tooltip);
+      const [x, y] = [tooltip.x - 12, tooltip.y - 20];
+      await page.mouse.move(x, y);
+      await page.mouse.down();
+      await page.mouse.move(x + 90, y - 70, { steps: 3 });
+      await page.mouse.up();
+      const before = await paintedIn(page, "adapter");
+      await page.mouse.wheel(0, -200);
+      await page.mouse.click(x + 90, y - 70);
+
+      await shows(page, "#panel h2", "leaf-1");
+      await page.keyboard.press("Escape");
+      await shows(page, "#panel h2", "The fabric now");
+      assert.ok((await paintedIn(page, "adapter")) > before * 1.3);
+    }));
+});
+
+describe("search and detail", () => {
+  it("lands on a host, a GUID, a LID or a port", () =>
+    open("#/findings", async (page) => {
+      await shows(page, "#sheet", "slow link");
+      await search(page, "NODE01");
+      await shows(page, "#panel", /Host\s*node01.*2 adapters.*leaf-1.*leaf-3/);
+      assert.ok((await paintedIn(page, "accent")) > 50);
+      await search(page, sketch.guid("spine-2"));
+      await shows(page, "#panel h2", "spine-2");
+      await search(page, String(sketch.lid("node07 mlx5_0")));
+      await shows(page, "#panel h2", "node07 mlx5_0");
+      await search(page, "leaf-3:2");
+      await shows(page, "#panel .port", /Port 2.*node10 mlx5_0/);
+      await search(page, "no such thing");
+      await shows(page, "#matches", "Nothing here matches");
+    }));
+
+  it("leads from a finding to the port, with its peer, rate, counters and history", () =>
+    open("#/findings", async (page) => {
+      await page.getByLabel("Filter").fill("spine-1");
+      await page.locator("#sheet tbody tr").nth(1).waitFor({ state: "detached" });
+      await page.getByRole("link", { name: /^leaf-1 port.5$/ }).click();
+      await shows(
+        page,
+        "#panel .port",
+        /Peer\s*spine-1 port.1\s*Rate\s*1x.HDR.*sending\s*\d.*History.*spine-1/,
+      );
+      assert.equal(await page.locator("#panel .ports a").count(), 40);
+      assert.match(
+        (await page.getAttribute(".ports [aria-current]", "aria-label")) ?? "",
+        /^Port 5,.*warning$/,
+      );
+    }));
+
+  it("traces a path that agrees with the daemon's", () =>
+    open("#/map?node=node05", async (page) => {
+      await page.getByLabel("Path to").fill("node16");
+      await page.keyboard.press("Enter");
+      await shows(page, "#panel", /The SA says\s*200.Gb\/s.*4 hops/);
+      /** @type {import("../../../api/web/data/types.js").Path} */
+      const { hops } = await site.api("path?from=node05&to=node16");
+      assert.deepEqual(await page.locator(".hops .stop").allTextContents(), [
+        "node05 mlx5_0",
+        ...hops.map((hop) => hop.b.name),
+      ]);
+
+      await page.getByLabel("To", { exact: true }).fill("nobody");
+      await page.keyboard.press("Enter");
+      await shows(page, "#panel", /Cannot trace it.*nobody/);
+    }));
+
+  it("tells what would be cut off", () =>
+    open("#/map?node=leaf-1", async (page) => {
+      await page.getByRole("link", { name: "What if this switch fails?" }).click();
+      await shows(
+        page,
+        "#panel",
+        /3 hosts cut off\s*node\[02-04\].*1 host with fewer adapters\s*node01/,
+      );
+      await shows(page, "#legend", "host cut off");
+      await page.getByLabel("And also").fill("leaf-3");
+      await page.keyboard.press("Enter");
+      await shows(page, "#panel", "node[01-04,09-12]");
+    }));
+});
+
+describe("a description that is markup", () => {
+  it("stays text wherever it is shown", () =>
+    open("", async (page) => {
+      const isText = async (/** @type {string} */ selector) => {
+        await shows(page, selector, MARKUP);
+        assert.equal(await page.locator("img").count(), 1, "only the logo is a picture");
+      };
+      await isText("#panel");
+      await page.locator("#search").fill("onerror");
+      await isText("#matches");
+      await page.keyboard.press("Enter");
+      await isText("#panel h2");
+      await page.getByLabel("Path to").fill("node16");
+      await page.keyboard.press("Enter");
+      await isText("#panel .hops");
+      await search(page, "leaf-2");
+      await isText("#panel table");
+      await page.locator("#tab-findings").click();
+      await isText("#sheet td");
+      await page.goto(`${site.url}/#/map?at=${encodeURIComponent(MARKUP)}`);
+      await isText("#sheet .empty");
+    }));
+
+  it("could not become markup even by a mistake in the page", async () => {
+    const policy = (await fetch(site.url)).headers.get("Content-Security-Policy") ?? "";
+    assert.match(policy, /default-src 'none'/);
+    assert.match(policy, /require-trusted-types-for 'script'/);
+    assert.doesNotMatch(policy, /unsafe|\*|data:/);
+  });
+});
