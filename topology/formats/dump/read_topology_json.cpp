@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "topology/formats/dump/json_fields.hpp"
 #include "topology/formats/json_values.hpp"
 #include "topology/model/text.hpp"
+#include "topology/naming/atlas.hpp"
 
 namespace ibatlas {
 namespace {
@@ -50,6 +52,14 @@ class TopologyJsonReader {
   }
   bool has_nodes() const { return !nodes_.empty(); }
 
+  // The names that the descriptions do not explain, and so came from a name map.
+  std::map<Guid, std::string> mapped_names(const Snapshot& snapshot) {
+    const AtlasPtr plain = make_atlas(snapshot);
+    std::erase_if(names_,
+                  [&](const auto& entry) { return entry.second == plain->name(entry.first); });
+    return std::move(names_);
+  }
+
   Result<Snapshot> finish(bool cut_off) {
     // The list of links is the authority, so that a file edited with jq means what it says.
     if (has_links_ && !cut_off) {
@@ -80,6 +90,8 @@ class TopologyJsonReader {
     if (!is_list()) return false;
     if (section_ == "nodes") {
       add_node(node_from_json(item));
+      const auto name = item.find("name");
+      if (name != item.end() && name->is_string()) names_[nodes_.back().guid] = *name;
     } else if (section_ == "links") {
       links_.push_back(link_from_json(item));
     } else if (section_ == "duplicate_guids") {
@@ -152,6 +164,7 @@ class TopologyJsonReader {
   Snapshot header_;
   std::vector<Node> nodes_;
   std::unordered_map<Guid, size_t> index_;
+  std::map<Guid, std::string> names_;
   size_t port_total_ = 0;
   std::vector<Link> links_;
   bool has_links_ = false;
@@ -200,6 +213,7 @@ Result<Dump> read_topology_json(std::string_view text, size_t offset, std::strin
   auto snapshot = reader.finish(cut_off);
   if (!snapshot) return fail(fmt::format("{}: {}", name, snapshot.error().message));
   Dump dump{.snapshot = std::move(*snapshot)};
+  dump.names = reader.mapped_names(dump.snapshot);
   if (cut_off) dump.notes.push_back(cut_off_note(name));
   return dump;
 }

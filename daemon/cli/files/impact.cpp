@@ -1,0 +1,70 @@
+#include "daemon/cli/files/commands.hpp"
+#include "daemon/cli/files/source.hpp"
+#include "daemon/cli/output.hpp"
+#include "daemon/cli/server_connection.hpp"
+#include "topology/analysis/impact/impact_format.hpp"
+#include "topology/formats/export/topology_json.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas::cli {
+namespace {
+
+Result<Json> impact_report(const Source& source, const Invocation& invocation) {
+  if (is_for_daemon(source, invocation)) {
+    ApiRequest request{.path = {"impact"}, .parameters = {{"at", source.word}}};
+    request.pass_on(invocation, "fail");
+    Result<Json> answer = ask_daemon(invocation, request);
+    return answer ? std::move(answer) : source.blame(answer.error());
+  }
+  const Result<AtlasPtr> atlas = load_atlas(source, invocation);
+  if (!atlas) return fail(atlas.error());
+  Result<Json> report = impact_json(**atlas, invocation.values("fail"));
+  if (report) (*report)["snapshot"] = snapshot_json((*atlas)->snapshot());
+  return report;
+}
+
+Result<Exit> run_impact(const Invocation& invocation) {
+  if (invocation.format == "hostlist" && !invocation.has("fail")) {
+    return fail("--format hostlist prints the hosts that --fail cuts off; give a --fail");
+  }
+  const Result<Json> report = impact_report(Source::at(invocation, 0), invocation);
+  if (!report) return fail(report.error());
+  if (invocation.format == "hostlist") {
+    const auto hostlist = report->at("hostlist").get<std::string>();
+    print(hostlist.empty() ? "" : hostlist + "\n");
+  } else {
+    print_report(invocation, *report, [&](const Json& json, const Style&) {
+      return impact_text(json, style_for(invocation));
+    });
+  }
+  const bool harmless = report->at("isolated_hosts").empty() && report->at("single_points").empty();
+  return harmless ? Exit::ok : Exit::attention;
+}
+
+}  // namespace
+
+Command impact_command() {
+  return {
+      .name = "impact",
+      .summary = "Show who would suffer if switches or cables failed",
+      .description =
+          "SOURCE is a dump, a JSON export, - for standard input, or a REF on the daemon\n"
+          "(default: latest). Without --fail it lists the single points of failure.\n"
+          "Exits with 1 if a host would be cut off.",
+      .arguments = {"[SOURCE]", 0, 1},
+      .options = with_naming_options(
+          {{.name = "fail",
+            .value_name = "NODE[:PORT]",
+            .help = "A switch, a director, the cable on a port, or a hostlist of them",
+            .repeatable = true},
+           full_option()}),
+      .formats = {"text", "json", "hostlist"},
+      .uses_server = true,
+      .examples = {"ibatlas impact --fail leaf-3",
+                   "ibatlas impact fabric.ibnd --fail 'spine-[1-2]' --fail leaf-3:21",
+                   "ibatlas impact fabric.ibnd"},
+      .run = run_impact,
+  };
+}
+
+}  // namespace ibatlas::cli
