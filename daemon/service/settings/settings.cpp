@@ -9,7 +9,7 @@ namespace ibatlas {
 namespace {
 
 // Fast enough to watch, since the demo has an incident every few seconds.
-constexpr std::chrono::seconds kDemoInterval{2};
+constexpr std::chrono::seconds kDemoInterval{1};
 constexpr std::chrono::seconds kDemoCounterInterval{3};
 
 Result<void> apply_flags(Settings& settings, const Flags& flags) {

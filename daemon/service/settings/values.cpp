@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <string>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "daemon/engine/fabric_access.hpp"
 #include "topology/formats/input/input_text.hpp"
 #include "topology/model/text.hpp"
 
@@ -41,13 +41,11 @@ Result<std::optional<Duration>> duration_or_off_value(std::string_view text) {
 }
 
 Result<Duration> timeout_value(std::string_view text) {
-  constexpr std::chrono::seconds kLongest{60};
   const std::optional<unsigned> milliseconds = parse_integer<unsigned>(text);
   const std::optional<Duration> timeout =
       milliseconds ? Duration(*milliseconds) : parse_duration(text);
-  if (timeout && *timeout > Duration::zero() && *timeout <= kLongest) return *timeout;
-  return is_not(text,
-                fmt::format("a number of milliseconds from 1 to {}", Duration(kLongest).count()));
+  if (timeout && *timeout > Duration::zero() && *timeout <= kMaxTimeout) return *timeout;
+  return is_not(text, fmt::format("a number of milliseconds from 1 to {}", kMaxTimeout.count()));
 }
 
 Result<std::optional<uint64_t>> size_or_off_value(std::string_view text) {
