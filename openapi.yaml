@@ -625,8 +625,8 @@ components:
     FindingKind:
       enum: [isolated, no_master_sm, multiple_master_sms, switch_missing, silent_neighbour,
         incomplete_data, duplicate_guid, duplicate_lid, invalid_lid, stuck_in_init, link_flapping,
-        slow_link, link_errors, missing_uplinks, missing_adapters, wrong_rail, loopback_cable,
-        factory_description, duplicate_description, pcie_bottleneck]
+        slow_link, link_errors, link_downed, counter_saturated, missing_uplinks, missing_adapters,
+        wrong_rail, loopback_cable, factory_description, duplicate_description, pcie_bottleneck]
     Selector: {enum: [greater_than, less_than, exactly, best]}
     Strings: {type: array, items: {type: string}}
 
@@ -1336,7 +1336,7 @@ components:
       type: object
       additionalProperties: false
       required: [failed, isolated_hosts, degraded_hosts, hostlist, degraded_hostlist, lost_adapters,
-        leaves, single_points, complete, snapshot]
+        leaves, spines, single_points, complete, snapshot]
       properties:
         failed: {$ref: "#/components/schemas/Strings"}
         isolated_hosts: {$ref: "#/components/schemas/Strings"}
@@ -1345,6 +1345,7 @@ components:
         degraded_hostlist: {type: string}
         lost_adapters: {type: array, items: {$ref: "#/components/schemas/LostAdapter"}}
         leaves: {type: array, items: {$ref: "#/components/schemas/LeafLoss"}}
+        spines: {type: array, items: {$ref: "#/components/schemas/LeafLoss"}, description: The same for the switches above the leaves.}
         single_points: {type: [array, "null"], items: {$ref: "#/components/schemas/SinglePoint"}, description: Null if fail was given.}
         complete: {type: boolean}
         snapshot: {$ref: "#/components/schemas/SnapshotHead"}

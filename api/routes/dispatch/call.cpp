@@ -72,6 +72,8 @@ size_t Call::limit() {
 
 void Call::reject(Error error, std::string_view field) {
   if (error.field.empty() && error.kind != ErrorKind::unavailable) error.field = field;
+  // 413 is about the body.
+  if (error.kind == ErrorKind::too_large && field != "body") error.kind = ErrorKind::invalid;
   if (!error_) error_ = std::move(error);
 }
 

@@ -69,7 +69,7 @@ tl::expected<Match, http::Response> with_query(Match match, const http::Query& q
 }
 
 tl::expected<Match, http::Response> find_route(const http::Request& head) {
-  const Result<Target> target = parse_target(head.target);
+  const Result<RequestTarget> target = parse_target(head.target);
   if (!target) return tl::unexpected(http::problem(target.error()));
   const std::string method = head.method == "HEAD" ? "GET" : head.method;
   std::string allowed;

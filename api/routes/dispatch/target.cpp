@@ -26,13 +26,13 @@ std::vector<std::string_view> split_at(std::string_view text, char separator) {
   return pieces;
 }
 
-Result<Target> parse_target(std::string_view text) {
+Result<RequestTarget> parse_target(std::string_view text) {
   if (!text.starts_with('/')) return fail("the request's target must be a path that starts with /");
   if (!boost::urls::make_pct_string_view(text)) {
     return fail("a % in the URL is not followed by two hexadecimal digits; write it as %25");
   }
   const size_t mark = std::min(text.find('?'), text.size());
-  Target target;
+  RequestTarget target;
   for (const std::string_view segment : split_at(text.substr(1, mark - 1), '/')) {
     target.segments.push_back(percent_decoded(segment, false));
   }
