@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "api/routes/fabric_reader.hpp"
+#include "api/routes/routes.hpp"
+#include "storage/recorder.hpp"
+#include "tests/support/environment.hpp"
+#include "topology/formats/json_values.hpp"
+#include "topology/model/fabric_draft.hpp"
+
+namespace ibatlas::test {
+
+// Holds requests for sweeps until the test answers them.
+class ManualBackend : public Backend {
+ public:
+  DaemonStatus status() const override { return state; }
+  void request_sweep(SweepDone done) override { waiting.push_back(std::move(done)); }
+
+  DaemonStatus state{.version = "test"};
+  std::vector<SweepDone> waiting;
+};
+
+// Counts the questions that would reach the fabric, and answers none.
+class CountingReader : public FabricReader {
+ public:
+  void path(const PathRequest& /*request*/, Done done) override { refuse(done); }
+  void partitions(const ListRequest& /*request*/, Done done) override { refuse(done); }
+  void multicast_groups(const GroupsRequest& /*request*/, Done done) override { refuse(done); }
+  Result<TextStream> counters(const CountersRequest& /*request*/) const override {
+    return fail(ErrorKind::not_found, "no counters");
+  }
+  std::string counter_metrics() const override { return "ibatlas_from_the_reader 1\n"; }
+  TextStream port_metrics() const override {
+    return [](std::string& out) { return out.append("infiniband_port 1\n").empty(); };
+  }
+  Json local_adapters() const override { return nullptr; }
+
+  size_t questions = 0;
+
+ private:
+  void refuse(const Done& done) {
+    ++questions;
+    done(fail(ErrorKind::not_found, "no answer"));
+  }
+};
+
+// The routes over a real database, without sockets. Every response that passes through is held
+// against openapi.yaml.
+//
+// The fabric has leaf-1 and leaf-2, each with two cables to spine-1 on ports 7 and 8, and with
+// node01 and node02, or node03 and node04, on ports 1 and 2. node01 has a second adapter on leaf-2
+// port 3.
+class RoutesTest : public testing::Test {
+ protected:
+  RoutesTest();
+
+  // Starts again on the same database.
+  void open(const AccessPolicy& access = {}, const RouteLimits& limits = {},
+            Retention retention = {});
+  // Records the fabric as it now is, a minute after the last time.
+  SnapshotId sweep();
+  SnapshotId record(Snapshot observed);
+
+  // The response is filled in when it comes, with its stream read into its body.
+  std::shared_ptr<http::Response> begin(http::Request request);
+  http::Response send(http::Request request) { return *begin(std::move(request)); }
+  unsigned status_of(const std::string& method, const std::string& target,
+                     const http::Headers& headers = {}) {
+    return send({method, target, headers}).status;
+  }
+  // Below /api/v1/. Fails the test unless the answer is 200.
+  std::string text(const std::string& route);
+  Json get(const std::string& route) { return Json::parse(text(route)); }
+  // The items of every page, `limit` at a time. `route` must end in ? or &.
+  Json all_items(const std::string& route, size_t limit);
+  // The status and the field of a problem, such as "400 limit".
+  std::string refusal(const std::string& route, const std::string& method = "GET");
+
+  TempDir folder_;
+  FabricDraft fabric_;
+  std::atomic<Time> now_{*parse_time("2026-03-01T12:00:00Z")};
+  ManualBackend backend_;
+  CountingReader reader_;
+  std::unique_ptr<Recorder> recorder_;
+  std::unique_ptr<Routes> routes_;
+};
+
+// One member of each item, as text, joined by commas.
+std::string column(const Json& items, const std::string& member);
+
+}  // namespace ibatlas::test
