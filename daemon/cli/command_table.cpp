@@ -1,6 +1,7 @@
 #include "daemon/cli/client/commands.hpp"
 #include "daemon/cli/command.hpp"
 #include "daemon/cli/fabric/commands.hpp"
+#include "daemon/cli/files/commands.hpp"
 #include "daemon/cli/management/commands.hpp"
 
 namespace ibatlas::cli {
@@ -11,6 +12,7 @@ std::vector<Command> all_commands() {
     commands.insert(commands.end(), more.begin(), more.end());
   };
   add({serve_command(), scan_command(), status_command()});
+  add({export_command(), diff_command(), check_command(), impact_command(), import_command()});
   add({find_command(), history_command(), watch_command()});
   add({path_command(), partitions_command(), groups_command(), top_command()});
   add({baseline_command(), accept_command(), backup_command()});

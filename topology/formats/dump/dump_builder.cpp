@@ -186,10 +186,11 @@ bool DumpBuilder::last_record_is_partial() const {
   });
 }
 
-bool DumpBuilder::lacks_lines() const {
-  return last_record_is_partial() ||
-         std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.has_record; });
+bool DumpBuilder::lacks_records() const {
+  return std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.has_record; });
 }
+
+bool DumpBuilder::lacks_lines() const { return last_record_is_partial() || lacks_records(); }
 
 void DumpBuilder::mark_cut_off() {
   for (Entry& entry : entries_) {

@@ -33,6 +33,8 @@ class DumpBuilder {
   Port* port(PortRef ref);
   bool empty() const { return entries_.empty(); }
 
+  // Whether some node is known only as a peer.
+  bool lacks_records() const;
   // Whether the lines so far promise others that have not come.
   bool lacks_lines() const;
   // Marks as unknown what the lines that never came would have told.

@@ -45,8 +45,8 @@ class IbnetdiscoverReader {
       const Result<void> done = read_line(LineCursor(without_escapes(lines_.line())).rest());
       if (done) continue;
       // What is left of the line at which a file was cut is not an error in the file.
-      const bool cut = lines_.is_last() && (!lines_.terminated() || builder_.lacks_lines());
-      if (!cut || builder_.empty()) return fail_at(name_, lines_.number(), done.error());
+      if (!may_be_cut_here() || builder_.empty())
+        return fail_at(name_, lines_.number(), done.error());
       cut_off_ = true;
     }
     if (builder_.empty()) return fail(fmt::format("{}: the dump holds no node", name_));
@@ -132,10 +132,15 @@ class IbnetdiscoverReader {
 
   bool ends_the_file() const { return !lines_.terminated(); }
 
+  // An editor may have ended the last line of a file that was cut.
+  bool may_be_cut_here() const {
+    return lines_.is_last() && (ends_the_file() || builder_.lacks_records());
+  }
+
   // A line can be cut where it still reads well: at "lid 12" of 128, or at "4xFDR" of 4xFDR10.
   // The last line of a whole dump repeats a cable that its other end has described.
   bool is_remnant(const PortLine& line) {
-    if (!lines_.is_last() || (!ends_the_file() && !builder_.lacks_lines())) return false;
+    if (!may_be_cut_here()) return false;
     const Port* far = builder_.port(line.far->ref());
     if (!far || !far->peer) return ends_the_file() || line.rate.speed() == Speed::unknown;
     const std::string_view told = far->rate.speed_label();

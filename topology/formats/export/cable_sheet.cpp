@@ -21,7 +21,11 @@ class CableSheet {
       ++uses[plan_key(names_.emplace_back(atlas_->name(*node)))];
     }
     for (const std::string& name : names_) {
-      needs_guid_.push_back(uses[plan_key(name)] > 1 || is_factory_description(name));
+      // A spreadsheet may change what is not ASCII, and drops an apostrophe at the start.
+      const bool fragile = name.starts_with('\'') || std::ranges::any_of(name, [](char c) {
+                             return static_cast<unsigned char>(c) > '~';
+                           });
+      needs_guid_.push_back(uses[plan_key(name)] > 1 || is_factory_description(name) || fragile);
     }
     std::ranges::stable_sort(order_, [&](NodeIndex a, NodeIndex b) { return precedes(a, b); });
   }

@@ -91,7 +91,8 @@ void share_out(SheetColumns& columns, Column EndColumns::*member,
   EndColumns& right = a.device < b.device ? b : a;
   if (found.empty() || left.*member || right.*member) return;
   const bool only_right = found.size() == 1 && found[0] > std::max(left.device, left.port);
-  (only_right ? right : left).*member = found[0];
+  EndColumns& first = only_right ? right : left;
+  first.*member = found[0];
   if (found.size() > 1) right.*member = found[1];
 }
 
