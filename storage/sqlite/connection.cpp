@@ -31,14 +31,14 @@ void throw_damaged(std::string_view what) {
   throw DatabaseError(DatabaseError::Cause::damaged, std::string(what));
 }
 
-Query::Query(Query&& other) noexcept
+SqlQuery::SqlQuery(SqlQuery&& other) noexcept
     : connection_(other.connection_), statement_(std::exchange(other.statement_, nullptr)) {}
 
-Query::~Query() {
+SqlQuery::~SqlQuery() {
   if (statement_) sqlite3_reset(statement_);
 }
 
-bool Query::next() {
+bool SqlQuery::next() {
   if (connection_.cancelled_.load(std::memory_order_relaxed)) {
     throw DatabaseError(DatabaseError::Cause::cancelled, "ibatlas is stopping");
   }
@@ -49,32 +49,32 @@ bool Query::next() {
   return false;
 }
 
-bool Query::is_null(int column) const {
+bool SqlQuery::is_null(int column) const {
   return sqlite3_column_type(statement_, column) == SQLITE_NULL;
 }
 
-int64_t Query::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+int64_t SqlQuery::integer(int column) const { return sqlite3_column_int64(statement_, column); }
 
-std::string_view Query::bytes(int column) const {
+std::string_view SqlQuery::bytes(int column) const {
   const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
   return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-void Query::bind(int index, int64_t value) {
+void SqlQuery::bind(int index, int64_t value) {
   connection_.check(sqlite3_bind_int64(statement_, index, value));
 }
 
-void Query::bind(int index, std::string_view text) {
+void SqlQuery::bind(int index, std::string_view text) {
   connection_.check(sqlite3_bind_text64(statement_, index, never_null(text), text.size(),
                                         SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
-void Query::bind(int index, Bytes blob) {
+void SqlQuery::bind(int index, Bytes blob) {
   connection_.check(sqlite3_bind_blob64(statement_, index, never_null(blob.data), blob.data.size(),
                                         SQLITE_TRANSIENT));
 }
 
-void Query::bind(int index, std::nullopt_t) {
+void SqlQuery::bind(int index, std::nullopt_t) {
   connection_.check(sqlite3_bind_null(statement_, index));
 }
 

@@ -41,10 +41,10 @@ class Connection;
 
 // One run of a prepared statement. Times are stored as milliseconds since 1970, GUIDs as signed
 // 64-bit integers, and empty optionals as NULL.
-class Query {
+class SqlQuery {
  public:
-  Query(Query&& other) noexcept;
-  ~Query();
+  SqlQuery(SqlQuery&& other) noexcept;
+  ~SqlQuery();
 
   // Moves to the next row. False after the last.
   bool next();
@@ -72,7 +72,7 @@ class Query {
 
  private:
   friend class Connection;
-  Query(Connection& connection, sqlite3_stmt* statement)
+  SqlQuery(Connection& connection, sqlite3_stmt* statement)
       : connection_(connection), statement_(statement) {}
 
   int64_t integer(int column) const;
@@ -111,8 +111,8 @@ class Connection {
   // Statements are prepared once and found again by the address of `sql`, which must therefore be a
   // literal. The same statement cannot run twice at once.
   template <typename... Values>
-  Query query(const char* sql, const Values&... values) {
-    Query started(*this, prepared(sql));
+  SqlQuery query(const char* sql, const Values&... values) {
+    SqlQuery started(*this, prepared(sql));
     [[maybe_unused]] int index = 0;
     (started.bind(++index, values), ...);
     return started;
@@ -120,7 +120,7 @@ class Connection {
   // Gives the number of rows changed.
   template <typename... Values>
   size_t run(const char* sql, const Values&... values) {
-    Query started = query(sql, values...);
+    SqlQuery started = query(sql, values...);
     while (started.next()) {
     }
     return changed_rows();
@@ -128,7 +128,7 @@ class Connection {
   // The first column of the first row. Empty if there is no row, or it is NULL.
   template <typename T, typename... Values>
   std::optional<T> value(const char* sql, const Values&... values) {
-    Query started = query(sql, values...);
+    SqlQuery started = query(sql, values...);
     if (!started.next()) return std::nullopt;
     return started.maybe<T>(0);
   }
@@ -143,7 +143,7 @@ class Connection {
   void cancel() { cancelled_ = true; }
 
  private:
-  friend class Query;
+  friend class SqlQuery;
   friend class Transaction;
   struct Closer {
     void operator()(sqlite3* handle) const;

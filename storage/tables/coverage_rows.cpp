@@ -21,7 +21,7 @@ std::optional<Time> coverage_end(Connection& connection) {
 Result<Page<Coverage>> list_coverage(Connection& connection, const TimeQuery& query) {
   const auto window = overlap_window_of(query);
   if (!window) return fail(window.error());
-  Query row =
+  SqlQuery row =
       connection.query(window->newest_first ? "SELECT * FROM coverage WHERE began BETWEEN ? AND ?"
                                               " AND ended >= ? ORDER BY began DESC, id DESC"
                                             : "SELECT * FROM coverage WHERE began BETWEEN ? AND ?"

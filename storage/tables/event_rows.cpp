@@ -16,7 +16,7 @@ constexpr int kWholeNode = -1;
 constexpr size_t kLeastEventBatch = 256;
 
 // From a row of `SELECT *`.
-Event event_in(const Query& row) {
+Event event_in(const SqlQuery& row) {
   auto change = decode_change(row.get<std::string_view>(5));
   if (!change) throw_damaged("a stored event cannot be read");
   change->id = row.get<int64_t>(0);
@@ -32,7 +32,7 @@ int64_t kind_mask(const std::vector<ChangeKind>& kinds) {
 
 void scan_all_events(Connection& connection, const ListWindow& window, int64_t kinds,
                      const std::function<bool(Event)>& visit) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       window.newest_first
           ? "SELECT * FROM events WHERE time BETWEEN ?1 AND ?3 AND (time > ?1 OR id >= ?2)"
             " AND (time < ?3 OR id <= ?4) AND ?5 >> kind & 1 ORDER BY time DESC, id DESC"
@@ -58,8 +58,8 @@ std::vector<ListPosition> find_node_events(Connection& connection, ListWindow wi
             " ORDER BY p.time, event LIMIT ?8";
   std::set<ListPosition> found;
   for (const Guid node : *filter.nodes) {
-    Query row = connection.query(sql, node, window.first.time, window.first.id, window.last.time,
-                                 window.last.id, filter.port, kind_mask(filter.kinds), most);
+    SqlQuery row = connection.query(sql, node, window.first.time, window.first.id, window.last.time,
+                                    window.last.id, filter.port, kind_mask(filter.kinds), most);
     while (row.next()) {
       found.insert({row.get<Time>(0), row.get<int64_t>(1)});
       if (found.size() <= most) continue;
@@ -102,7 +102,7 @@ void scan_events(Connection& connection, ListWindow window, const EventFilter& f
   for (;;) {
     const auto batch = find_node_events(connection, window, filter, batch_size);
     for (const ListPosition position : batch) {
-      Query row = connection.query("SELECT * FROM events WHERE id = ?", position.id);
+      SqlQuery row = connection.query("SELECT * FROM events WHERE id = ?", position.id);
       if (row.next() && !visit(event_in(row))) return;
     }
     if (batch.size() < batch_size) return;
@@ -113,7 +113,7 @@ void scan_events(Connection& connection, ListWindow window, const EventFilter& f
 std::vector<Change> read_changes(Connection& connection, Time time) {
   std::vector<Change> changes;
   int64_t offset = 0;
-  Query row = connection.query("SELECT * FROM events WHERE time = ? ORDER BY id", time);
+  SqlQuery row = connection.query("SELECT * FROM events WHERE time = ? ORDER BY id", time);
   while (row.next()) {
     Change change = event_in(row).change;
     if (changes.empty()) offset = change.id - 1;
@@ -144,7 +144,8 @@ Result<ListPosition> resume_position(Connection& connection, int64_t id) {
 
 int64_t newest_event_id(Connection& connection) {
   ListPosition newest = newest_pruned_event(connection).value_or(ListPosition{Time::min(), 0});
-  Query row = connection.query("SELECT time, id FROM events ORDER BY time DESC, id DESC LIMIT 1");
+  SqlQuery row =
+      connection.query("SELECT time, id FROM events ORDER BY time DESC, id DESC LIMIT 1");
   if (row.next()) newest = std::max(newest, ListPosition{row.get<Time>(0), row.get<int64_t>(1)});
   return newest.id;
 }

@@ -63,7 +63,7 @@ class NodeRowWriter {
   int64_t link_growth_ = 0;
 };
 
-void put_port(Node* node, const Query& row) {
+void put_port(Node* node, const SqlQuery& row) {
   Port* port = node ? node->port(row.get<unsigned>(1)) : nullptr;
   if (!port) throw_damaged("a stored port belongs to no node");
   *port = port_in(row);
@@ -71,7 +71,7 @@ void put_port(Node* node, const Query& row) {
 
 // The rows that are valid at `time` and not at `other`. The indexes hold both ends of an interval,
 // so rows that came and went in between are never looked up.
-Query nodes_only_at(Connection& connection, Time time, Time other) {
+SqlQuery nodes_only_at(Connection& connection, Time time, Time other) {
   return connection.query(time > other
                               ? "SELECT * FROM nodes INDEXED BY nodes_began WHERE began > ?2"
                                 " AND began <= ?1 AND (ended IS NULL OR ended > ?1)"
@@ -80,7 +80,7 @@ Query nodes_only_at(Connection& connection, Time time, Time other) {
                           time, other);
 }
 
-Query ports_only_at(Connection& connection, Time time, Time other) {
+SqlQuery ports_only_at(Connection& connection, Time time, Time other) {
   return connection.query(time > other
                               ? "SELECT * FROM ports INDEXED BY ports_began WHERE began > ?2"
                                 " AND began <= ?1 AND (ended IS NULL OR ended > ?1)"
@@ -92,7 +92,7 @@ Query ports_only_at(Connection& connection, Time time, Time other) {
 // The nodes at `time` that have a row which `base` does not.
 std::map<Guid, Node> read_edited_nodes(Connection& connection, const Snapshot& base, Time time) {
   std::map<Guid, Node> edited;
-  for (Query row = nodes_only_at(connection, time, *base.time); row.next();) {
+  for (SqlQuery row = nodes_only_at(connection, time, *base.time); row.next();) {
     Node node = node_in(row);
     if (const Node* known = base.node(node.guid)) {
       for (Port& port : node.ports) {
@@ -101,7 +101,7 @@ std::map<Guid, Node> read_edited_nodes(Connection& connection, const Snapshot& b
     }
     edited.emplace(row.get<Guid>(0), std::move(node));
   }
-  for (Query row = ports_only_at(connection, time, *base.time); row.next();) {
+  for (SqlQuery row = ports_only_at(connection, time, *base.time); row.next();) {
     const auto guid = row.get<Guid>(0);
     auto found = edited.find(guid);
     if (found == edited.end()) {
@@ -112,7 +112,7 @@ std::map<Guid, Node> read_edited_nodes(Connection& connection, const Snapshot& b
   return edited;
 }
 
-PortVersion port_version_in(const Query& row) {
+PortVersion port_version_in(const SqlQuery& row) {
   return {port_in(row), row.get<Time>(2), row.maybe<Time>(3)};
 }
 
@@ -139,10 +139,10 @@ int64_t write_fabric_rows(Connection& connection, const Snapshot& previous, cons
 
 std::vector<NodePtr> read_nodes(Connection& connection, Time time) {
   // Both tables are read in their own order, which the unary plus keeps the planner to.
-  Query node_row = connection.query(
+  SqlQuery node_row = connection.query(
       "SELECT * FROM nodes WHERE +began <= ?1 AND (ended IS NULL OR +ended > ?1) ORDER BY guid",
       time);
-  Query port_row = connection.query(
+  SqlQuery port_row = connection.query(
       "SELECT * FROM ports WHERE +began <= ?1 AND (ended IS NULL OR +ended > ?1)"
       " ORDER BY guid, number",
       time);
@@ -167,7 +167,7 @@ std::vector<NodePtr> read_nodes(Connection& connection, Time time) {
 
 std::vector<NodePtr> read_nodes_near(Connection& connection, const Snapshot& base, Time time) {
   std::vector<NodePtr> nodes = base.nodes;
-  for (Query row = nodes_only_at(connection, *base.time, time); row.next();) {
+  for (SqlQuery row = nodes_only_at(connection, *base.time, time); row.next();) {
     if (const auto index = base.index_of(row.get<Guid>(0))) nodes[*index] = nullptr;
   }
   std::vector<NodePtr> arrived;
@@ -189,7 +189,7 @@ std::vector<NodePtr> read_nodes_near(Connection& connection, const Snapshot& bas
 }
 
 std::optional<Node> read_bare_node(Connection& connection, Guid guid, Time before) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT * FROM nodes WHERE guid = ? AND began < ? ORDER BY began DESC LIMIT 1", guid, before);
   if (!row.next()) return std::nullopt;
   return node_in(row);
@@ -197,7 +197,7 @@ std::optional<Node> read_bare_node(Connection& connection, Guid guid, Time befor
 
 std::vector<FormerNode> read_former_nodes(Connection& connection, Time after, Time up_to) {
   // Beside max(), SQLite takes the other columns from the row that has the maximum.
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT *, max(ended) AS until FROM nodes INDEXED BY nodes_ended"
       " WHERE ended > ? AND ended <= ? GROUP BY guid, description ORDER BY until DESC, guid",
       after, up_to);
@@ -208,7 +208,7 @@ std::vector<FormerNode> read_former_nodes(Connection& connection, Time after, Ti
 
 Node with_last_ports(Connection& connection, FormerNode former) {
   for (Port& port : former.node.ports) {
-    Query row = connection.query(
+    SqlQuery row = connection.query(
         "SELECT * FROM ports WHERE guid = ? AND number = ? AND began < ?"
         " ORDER BY began DESC LIMIT 1",
         former.node.guid, port.number, former.until);
@@ -218,15 +218,15 @@ Node with_last_ports(Connection& connection, FormerNode former) {
 }
 
 std::vector<PortVersion> read_port_versions(Connection& connection, PortRef port) {
-  Query row = connection.query("SELECT * FROM ports WHERE guid = ? AND number = ? ORDER BY began",
-                               port.node, port.port);
+  SqlQuery row = connection.query(
+      "SELECT * FROM ports WHERE guid = ? AND number = ? ORDER BY began", port.node, port.port);
   std::vector<PortVersion> versions;
   while (row.next()) versions.push_back(port_version_in(row));
   return versions;
 }
 
 std::optional<PortVersion> read_last_connected(Connection& connection, PortRef port, Time before) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT * FROM ports WHERE guid = ? AND number = ? AND began < ? AND peer_guid IS NOT NULL"
       " ORDER BY began DESC LIMIT 1",
       port.node, port.port, before);

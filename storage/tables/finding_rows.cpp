@@ -26,7 +26,7 @@ bool worth_a_new_row(const Finding& stored, const Finding& now) {
 }  // namespace
 
 std::vector<Finding> read_findings(Connection& connection, Time time) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT body FROM findings WHERE ended IS NULL AND began <= ?1 UNION ALL"
       " SELECT body FROM findings WHERE ended > ?1 AND began <= ?1",
       time);
@@ -37,7 +37,7 @@ std::vector<Finding> read_findings(Connection& connection, Time time) {
 }
 
 OpenFindings::OpenFindings(Connection& connection) {
-  Query row = connection.query("SELECT id, body FROM findings WHERE ended IS NULL");
+  SqlQuery row = connection.query("SELECT id, body FROM findings WHERE ended IS NULL");
   while (row.next()) {
     const Finding finding = parse_stored_finding(row.get<std::string_view>(1));
     rows_.emplace(finding_key(finding), Row{row.get<int64_t>(0), finding});
@@ -82,7 +82,7 @@ void delete_findings(Connection& connection, Time from, Time to) {
 
 std::map<std::string, std::string> read_memory(Connection& connection) {
   std::map<std::string, std::string> entries;
-  for (Query row = connection.query("SELECT key, value FROM memory"); row.next();) {
+  for (SqlQuery row = connection.query("SELECT key, value FROM memory"); row.next();) {
     entries.emplace(row.get<std::string>(0), row.get<std::string>(1));
   }
   return entries;

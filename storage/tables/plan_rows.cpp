@@ -8,14 +8,14 @@ namespace ibatlas {
 
 std::vector<std::string> read_plan_names(Connection& connection) {
   std::vector<std::string> names;
-  for (Query row = connection.query("SELECT name FROM plans ORDER BY name"); row.next();) {
+  for (SqlQuery row = connection.query("SELECT name FROM plans ORDER BY name"); row.next();) {
     names.push_back(row.get<std::string>(0));
   }
   return names;
 }
 
 std::optional<PlanRow> read_plan_row(Connection& connection, std::string_view name) {
-  Query row = connection.query("SELECT stored, content FROM plans WHERE name = ?", name);
+  SqlQuery row = connection.query("SELECT stored, content FROM plans WHERE name = ?", name);
   if (!row.next()) return std::nullopt;
   return PlanRow{row.get<Time>(0), row.get<std::string>(1)};
 }

@@ -11,7 +11,7 @@ std::optional<Time> since_column(const std::optional<Doubt>& doubt) {
   return doubt ? doubt->since : std::nullopt;
 }
 
-std::optional<Doubt> doubt_at(const Query& row, int column) {
+std::optional<Doubt> doubt_at(const SqlQuery& row, int column) {
   const auto reason = enum_at(row, column, DoubtReason::no_answer, DoubtReason::cut_off);
   if (!reason) return std::nullopt;
   return Doubt{*reason, row.maybe<Time>(column + 1)};
@@ -24,7 +24,7 @@ std::optional<uint64_t> ability_column(const std::optional<PortAbility>& ability
          uint64_t{ability->speeds_supported.bits} << 16 | ability->speeds_enabled.bits;
 }
 
-std::optional<PortAbility> ability_at(const Query& row, int column) {
+std::optional<PortAbility> ability_at(const SqlQuery& row, int column) {
   const auto packed = row.maybe<uint64_t>(column);
   if (!packed) return std::nullopt;
   const auto part = [&](int shift) { return static_cast<uint16_t>(*packed >> shift); };
@@ -32,7 +32,7 @@ std::optional<PortAbility> ability_at(const Query& row, int column) {
 }
 
 // From the lanes in that column, and a speed and a raw label in the next two.
-LinkRate rate_at(const Query& row, int column) {
+LinkRate rate_at(const SqlQuery& row, int column) {
   const auto lanes = row.get<uint8_t>(column);
   const auto speed = enum_at(row, column + 1, Speed::sdr, Speed::xdr);
   if (speed) return {lanes, *speed};
@@ -42,7 +42,7 @@ LinkRate rate_at(const Query& row, int column) {
 
 }  // namespace
 
-std::optional<PortRef> port_ref_at(const Query& row, int column) {
+std::optional<PortRef> port_ref_at(const SqlQuery& row, int column) {
   if (row.is_null(column)) return std::nullopt;
   return PortRef{row.get<Guid>(column), row.get<uint8_t>(column + 1)};
 }
@@ -72,7 +72,7 @@ bool same_node_row(const Node& a, const Node& b) {
          a.doubt == b.doubt;
 }
 
-Node node_in(const Query& row) {
+Node node_in(const SqlQuery& row) {
   const auto type = enum_at(row, 3, NodeType::ca, NodeType::router).value_or(NodeType::ca);
   Node node = make_node(row.get<Guid>(0), type, row.get<uint8_t>(4));
   node.description = row.maybe<std::string>(5);
@@ -102,7 +102,7 @@ void insert_port_row(Connection& connection, Guid node, const Port& port, Time b
       since_column(port.doubt));
 }
 
-Port port_in(const Query& row) {
+Port port_in(const SqlQuery& row) {
   return {.number = row.get<uint8_t>(1),
           .guid = row.maybe<Guid>(4),
           .lid = row.maybe<Lid>(5),

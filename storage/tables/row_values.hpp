@@ -9,7 +9,7 @@
 namespace ibatlas {
 
 template <typename Enum>
-std::optional<Enum> enum_at(const Query& row, int column, Enum first, Enum last) {
+std::optional<Enum> enum_at(const SqlQuery& row, int column, Enum first, Enum last) {
   const auto value = row.maybe<int64_t>(column);
   if (!value) return std::nullopt;
   if (*value < static_cast<int64_t>(first) || *value > static_cast<int64_t>(last)) {
@@ -19,7 +19,7 @@ std::optional<Enum> enum_at(const Query& row, int column, Enum first, Enum last)
 }
 
 // From a GUID in that column and a port number in the next.
-std::optional<PortRef> port_ref_at(const Query& row, int column);
+std::optional<PortRef> port_ref_at(const SqlQuery& row, int column);
 std::optional<Guid> node_column(const std::optional<PortRef>& port);
 std::optional<uint8_t> port_column(const std::optional<PortRef>& port);
 
@@ -31,7 +31,7 @@ void insert_port_row(Connection& connection, Guid node, const Port& port, Time b
 bool same_node_row(const Node& a, const Node& b);
 
 // From a row of `SELECT *`.
-Node node_in(const Query& row);  // With nothing known about its ports.
-Port port_in(const Query& row);
+Node node_in(const SqlQuery& row);  // With nothing known about its ports.
+Port port_in(const SqlQuery& row);
 
 }  // namespace ibatlas

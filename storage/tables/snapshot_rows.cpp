@@ -11,7 +11,7 @@ namespace ibatlas {
 namespace {
 
 // From a row of `SELECT *`.
-SnapshotInfo snapshot_info_in(Connection& connection, const Query& row) {
+SnapshotInfo snapshot_info_in(Connection& connection, const SqlQuery& row) {
   SnapshotInfo info{.id = row.get<SnapshotId>(0),
                     .time = row.get<Time>(1),
                     .until = row.maybe<Time>(2),
@@ -21,19 +21,19 @@ SnapshotInfo snapshot_info_in(Connection& connection, const Query& row) {
                     .nodes = row.get<size_t>(5),
                     .links = row.get<size_t>(6),
                     .changes = row.get<size_t>(7)};
-  Query name =
+  SqlQuery name =
       connection.query("SELECT name FROM baselines WHERE snapshot = ? ORDER BY name", info.id);
   while (name.next()) info.baselines.push_back(name.get<std::string>(0));
   return info;
 }
 
-std::optional<SnapshotInfo> first_snapshot_of(Connection& connection, Query row) {
+std::optional<SnapshotInfo> first_snapshot_of(Connection& connection, SqlQuery row) {
   if (!row.next()) return std::nullopt;
   return snapshot_info_in(connection, row);
 }
 
 std::vector<SubnetManager> read_managers(Connection& connection, SnapshotId id) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT guid, port, state, priority FROM managers WHERE snapshot = ? ORDER BY position", id);
   std::vector<SubnetManager> managers;
   while (row.next()) {
@@ -58,7 +58,7 @@ void write_duplicates(Connection& connection, SnapshotId id, const Snapshot& sna
 }
 
 std::vector<DuplicateGuid> read_duplicates(Connection& connection, SnapshotId id) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT guid, place_guid, place_port FROM duplicates WHERE snapshot = ? ORDER BY position",
       id);
   std::vector<DuplicateGuid> duplicates;
@@ -80,7 +80,7 @@ void check_peers(const Snapshot& snapshot) {
 }
 
 // From a row of `SELECT *`.
-Baseline baseline_in(Connection& connection, const Query& row) {
+Baseline baseline_in(Connection& connection, const SqlQuery& row) {
   auto snapshot = snapshot_with_id(connection, row.get<SnapshotId>(1));
   if (!snapshot) throw_damaged("a baseline has lost its snapshot");
   return {row.get<std::string>(0), std::move(*snapshot), row.get<Time>(2)};
@@ -119,7 +119,7 @@ void set_comparison(Connection& connection, SnapshotId id, Comparison comparison
 }
 
 std::optional<Comparison> read_comparison(Connection& connection, SnapshotId id) {
-  Query row = connection.query("SELECT compared_with, naming FROM snapshots WHERE id = ?", id);
+  SqlQuery row = connection.query("SELECT compared_with, naming FROM snapshots WHERE id = ?", id);
   if (!row.next() || row.is_null(0)) return std::nullopt;
   return Comparison{row.get<SnapshotId>(0), row.get<uint32_t>(1)};
 }
@@ -154,7 +154,7 @@ size_t count_snapshots(Connection& connection) {
 }
 
 Page<SnapshotInfo> list_snapshots(Connection& connection, const ListWindow& window) {
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       window.newest_first ? "SELECT * FROM snapshots WHERE time BETWEEN ? AND ? ORDER BY time DESC"
                           : "SELECT * FROM snapshots WHERE time BETWEEN ? AND ? ORDER BY time",
       window.first.time, window.last.time);
@@ -173,7 +173,7 @@ Snapshot read_snapshot(Connection& connection, const SnapshotInfo& info, const S
   if (snapshot.nodes.size() != info.nodes) throw_damaged("a stored snapshot is not whole");
   if (!near) check_peers(snapshot);
 
-  Query row = connection.query(
+  SqlQuery row = connection.query(
       "SELECT origin_guid, origin_port, knows_managers FROM snapshots WHERE id = ?", info.id);
   if (row.next()) {
     snapshot.origin = port_ref_at(row, 0);
@@ -185,14 +185,14 @@ Snapshot read_snapshot(Connection& connection, const SnapshotInfo& info, const S
 
 std::vector<Baseline> read_baselines(Connection& connection) {
   std::vector<Baseline> baselines;
-  for (Query row = connection.query("SELECT * FROM baselines ORDER BY name"); row.next();) {
+  for (SqlQuery row = connection.query("SELECT * FROM baselines ORDER BY name"); row.next();) {
     baselines.push_back(baseline_in(connection, row));
   }
   return baselines;
 }
 
 std::optional<Baseline> read_baseline(Connection& connection, std::string_view name) {
-  Query row = connection.query("SELECT * FROM baselines WHERE name = ?", name);
+  SqlQuery row = connection.query("SELECT * FROM baselines WHERE name = ?", name);
   if (!row.next()) return std::nullopt;
   return baseline_in(connection, row);
 }
