@@ -160,11 +160,11 @@ Result<std::unique_ptr<FabricAccess>> FabricAccess::create(const FabricOptions& 
   if (options.m_key && options.m_key_file) return fail("give either -y or --m-key-file, not both");
   auto keys =
       options.m_key_file ? MKeys::load(*options.m_key_file) : MKeys(options.m_key.value_or(0));
-  if (!keys) return fail(keys.error());
+  if (!keys) return fail(keys.error().kind, keys.error().message, "m_key_file");
   std::unique_ptr<sim::Simulation> simulation;
   if (options.simulate) {
     auto loaded = sim::Simulation::load(*options.simulate);
-    if (!loaded) return fail(loaded.error());
+    if (!loaded) return fail(loaded.error().kind, loaded.error().message, "simulate");
     simulation = std::move(*loaded);
   }
   return std::make_unique<ThreadedAccess>(options, std::move(*keys), std::move(simulation));

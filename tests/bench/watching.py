@@ -33,7 +33,7 @@ def rows(binary: Path) -> Iterator[Row]:
     leaves = re.findall(r'^Switch\s*\d+ ("S-\w+")\s*# "leaf-\d+-03"', dump, re.M)
     with Fabric(dump) as fabric:
         fabric.start_opensm()
-        with Served(binary, "--db", "watch.db", "--interval", "1h", "--counters-interval", "off",
+        with Served(binary, "--db", "watch.db", "--interval", "1h", "--counter-interval", "off",
                     env=fabric.environment(), folder=fabric.folder) as daemon:
             time.sleep(5)
             before = fabric.traffic()["smps"]

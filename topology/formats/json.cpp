@@ -7,7 +7,7 @@
 namespace ibatlas {
 
 std::string dump_json(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return value.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
 
 void to_json(Json& json, Guid guid) { json = to_string(guid); }
