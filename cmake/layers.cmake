@@ -1,5 +1,6 @@
-# Adds every .cpp file below `folder` to `target`. Each folder becomes one unity file, so names in
-# anonymous namespaces must be unique within a folder.
+# Adds every .cpp file below `folder` to `target`, as unity files. Parsing and instantiating the
+# libraries' templates costs far more than our own code does, so each subfolder of `folder` is one
+# unit, with all that is below it. Names in anonymous namespaces must be unique within a unit.
 function(ibatlas_add_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -10,6 +11,9 @@ function(ibatlas_add_sources target folder)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE group)
+    if(NOT CMAKE_BUILD_TYPE STREQUAL Debug OR IBATLAS_SANITIZE)
+      string(REGEX MATCH "^(storage|[^/]+/[^/]+)" group ${group})
+    endif()
     string(MAKE_C_IDENTIFIER ${group} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
