@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/e2e/ops/installation.hpp"
+#include "tests/support/daemon.hpp"
+#include "tests/support/ibsim.hpp"
+#include "topology/formats/json_values.hpp"
+
+namespace ibatlas::test {
+namespace {
+
+// A real Prometheus with the shipped scrape job and rules, which only runs them more often.
+class Prometheus {
+ public:
+  explicit Prometheus(const std::string& target)
+      : process_({"prometheus", "--web.listen-address=127.0.0.1:0", "--config.file",
+                  write_configuration(target), "--storage.tsdb.path", folder_ / "data"}) {
+    constexpr std::string_view kAddress = "msg=\"Listening on\" address=";
+    if (!process_.says(kAddress) || !process_.says("Server is ready")) {
+      throw std::runtime_error("prometheus did not start:\n" + process_.err());
+    }
+    const std::string log = process_.err();
+    address_ = words_of(log.substr(log.find(kAddress) + kAddress.size())).at(0);
+  }
+
+  // The series that the expression gives now. Throws if Prometheus refuses it.
+  Json query(const std::string& expression) const {
+    return Json::parse(
+        output_of({"curl", "--disable", "--silent", "--noproxy", "*", "--fail-with-body",
+                   "--data-urlencode", "query=" + expression,
+                   fmt::format("http://{}/api/v1/query", address_)}))["data"]["result"];
+  }
+
+  // Empty if the expression never gives any.
+  Json await(const std::string& expression) const {
+    Json series;
+    eventually([&] { return !(series = query(expression)).empty(); });
+    return series;
+  }
+
+ private:
+  std::filesystem::path write_configuration(const std::string& target) const {
+    folder_.write("alerts.yml", file_text(deploy_file("prometheus/alerts.yml")));
+    std::string text = file_text(deploy_file("prometheus/prometheus.yml"));
+    text = with_replaced(with_replaced(text, "127.0.0.1:8436", target), "15s", "1s");
+    return folder_.write("prometheus.yml", "global: {evaluation_interval: 200ms}\n" + text);
+  }
+
+  TempDir folder_;
+  Process process_;
+  std::string address_;
+};
+
+// With Grafana's variables filled in.
+Words dashboard_queries(const std::string& instance) {
+  const Json dashboard = Json::parse(file_text(deploy_file("grafana/dashboard.json")));
+  Words queries;
+  for (const Json& panel : dashboard.at("panels")) {
+    for (const Json& target : panel.at("targets")) {
+      std::string query = with_replaced(target.at("expr"), "$instance", instance);
+      if (query.find('$') != std::string::npos)
+        query = with_replaced(query, "$__rate_interval", "1m");
+      queries.push_back(query);
+    }
+  }
+  const std::string choices = dashboard.at("templating").at("list").at(1).at("query");
+  queries.push_back(with_replaced(with_replaced(choices, "label_values(", ""), ", instance)", ""));
+  return queries;
+}
+
+// The rules' own tests feed made-up series, and would not notice a metric that does not exist.
+void expect_every_metric_of_the_rules(const std::string& metrics) {
+  const std::string rules = file_text(deploy_file("prometheus/alerts.yml"));
+  for (size_t at = rules.find("ibatlas_"); at != std::string::npos;
+       at = rules.find("ibatlas_", at + 1)) {
+    const size_t end = rules.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at);
+    const std::string name = rules.substr(at, end - at);
+    EXPECT_NE(metrics.find(fmt::format("# TYPE {} ", name)), std::string::npos) << name;
+  }
+}
+
+void expect_clean_for_promtool(const std::string& metrics) {
+  ASSERT_THAT(metrics, testing::StartsWith("# HELP"));
+  const Finished checked = run({"promtool", "check", "metrics"}, {}, metrics);
+  EXPECT_EQ(checked.status, 0) << checked;
+}
+
+TEST(AlertRules, PassTheirTests) {
+  const Finished tested =
+      run({"promtool", "test", "rules", deploy_file("prometheus/alerts_test.yml")});
+
+  EXPECT_EQ(tested.status, 0) << tested;
+}
+
+// One story, since Prometheus takes five seconds to begin scraping.
+TEST(Monitoring, ADeadLeafFiresOneAlertAndEveryDashboardQueryHasData) {
+  Ibsim ibsim(fat_tree(4, 2));
+  ibsim.start_opensm();
+  Daemon daemon({"--counter-interval", "1s"}, ibsim.launch());
+  const std::string instance = with_replaced(daemon.await_ready().url(), "http://", "");
+  const Prometheus prometheus(instance);
+  const std::string plan = ibsim.folder().write("plan", daemon.cli({"export"}).out);
+  ASSERT_LT(daemon.request("PUT", "/api/v1/plans/site", {"--data-binary", "@" + plan}).status, 300);
+  const std::string fabric_alerts = R"(ALERTS{alertname=~"InfiniBand.*"})";
+  ASSERT_FALSE(prometheus.await("ibatlas_cabling_plans == 1").empty());
+  EXPECT_EQ(prometheus.query(fabric_alerts), Json::array());
+
+  ibsim.console({"Unlink " + ibsim.id("leaf-01-01")});
+  daemon.sweep();
+
+  ASSERT_FALSE(prometheus.await(R"(ALERTS{alertstate="firing", place="leaf-01-01"})").empty());
+  const Json alerts = prometheus.query(fabric_alerts);  // Those that are pending too.
+  ASSERT_EQ(alerts.size(), 1U) << alerts;
+  EXPECT_EQ(alerts[0]["metric"]["alertname"], "InfiniBandSwitchMissing");
+  EXPECT_EQ(alerts[0]["metric"]["severity"], "critical");
+
+  ibsim.console({fmt::format("PerformanceSet {} PortCounters.SymbolErrorCounter=500",
+                             ibsim.id("leaf-00-00", 3))});
+  const Words queries = dashboard_queries(instance);
+  EXPECT_GT(queries.size(), 20U);
+  for (const std::string& query : queries) ASSERT_FALSE(prometheus.await(query).empty()) << query;
+
+  expect_every_metric_of_the_rules(daemon.get("/metrics").body);
+  expect_clean_for_promtool(daemon.get("/metrics").body);
+  expect_clean_for_promtool(daemon.get("/metrics/ports").body);
+}
+
+}  // namespace
+}  // namespace ibatlas::test
