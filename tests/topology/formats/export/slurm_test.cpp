@@ -1,0 +1,133 @@
+#include <array>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/topology/formats/samples.hpp"
+#include "topology/model/fabric_draft.hpp"
+
+namespace ibatlas::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string slurm_lines(const FabricDraft& draft, const ExportOptions& options = {}) {
+  const std::string text = exported(draft.snapshot(), ExportFormat::slurm, options);
+  return text.substr(text.find("SwitchName"));
+}
+
+// Two units of four hosts; each host has eight adapters, and each rail of a unit its own leaf.
+FabricDraft railed_fabric() {
+  FabricDraft draft;
+  const std::array spines{draft.add_switch("spine-1", 16), draft.add_switch("spine-2", 16)};
+  for (uint8_t index = 0; index < 16; ++index) {
+    const Guid leaf = draft.add_switch(fmt::format("su{}-rail{}", index / 8 + 1, index % 8), 8);
+    for (uint8_t slot = 1; slot <= 4; ++slot) {
+      const Guid adapter =
+          draft.add_adapter(fmt::format("gpu{:02} mlx5_{}", index / 8 * 4 + slot, index % 8));
+      draft.connect({adapter, 1}, {leaf, slot});
+    }
+    draft.connect({leaf, 7}, {spines[0], static_cast<uint8_t>(index + 1)});
+    draft.connect({leaf, 8}, {spines[1], static_cast<uint8_t>(index + 1)});
+  }
+  return draft;
+}
+
+constexpr std::string_view kRailedTopology =
+    "SwitchName=su1-rail0 Nodes=gpu[01-04]\n"
+    "SwitchName=su2-rail0 Nodes=gpu[05-08]\n"
+    "SwitchName=spine-1 Switches=su1-rail0,su2-rail0\n";
+
+TEST(Slurm, EightRailsMakeOneLeafGroup) {
+  EXPECT_EQ(slurm_lines(railed_fabric()), kRailedTopology);
+}
+
+TEST(Slurm, ADeadOrMiswiredAdapterDoesNotMoveItsHost) {
+  FabricDraft draft = railed_fabric();
+  draft.remove(draft.guid_of("gpu01 mlx5_0"));
+  draft.connect(draft.at("gpu06 mlx5_3"), draft.at("su1-rail3", 5));
+  draft.unplug(draft.at("su2-rail0", 7));
+  EXPECT_EQ(slurm_lines(draft), kRailedTopology);
+}
+
+TEST(Slurm, NamesDoNotDependOnTheVantagePoint) {
+  Snapshot elsewhere = railed_fabric().snapshot();
+  elsewhere.origin = railed_fabric().at("gpu08 mlx5_7");
+  EXPECT_THAT(exported(elsewhere, ExportFormat::slurm), HasSubstr(std::string(kRailedTopology)));
+}
+
+TEST(Slurm, ThreeTiersMakeAStrictTree) {
+  FabricDraft draft = fat_tree(8, 2);
+  EXPECT_THAT(slurm_lines(draft),
+              HasSubstr("SwitchName=leaf-01-03 Nodes=node00008\n"
+                        "SwitchName=spine-00-00 Switches=leaf-00-[00-03]\n"
+                        "SwitchName=spine-01-00 Switches=leaf-01-[00-03]\n"
+                        "SwitchName=core-00-00 Switches=spine-00-00,spine-01-00\n"));
+}
+
+TEST(Slurm, StorageAdaptersNeverMergeLeavesAndCanBeSelected) {
+  FabricDraft draft;
+  const Guid store = draft.add_switch("a-store", 4);
+  for (const uint8_t side : {1, 2}) {
+    const char host = side == 1 ? 'a' : 'b';
+    const Guid leaf = draft.add_switch(fmt::format("leaf-{}", side), 4);
+    draft.connect({draft.add_adapter(fmt::format("node-{} mlx5_0", host)), 1}, {leaf, 1});
+    draft.connect({draft.add_adapter(fmt::format("node-{} mlx5_9", host)), 1}, {store, side});
+  }
+  const std::string apart =
+      "SwitchName=leaf-1 Nodes=node-a\nSwitchName=leaf-2 Nodes=node-b\nSwitchName=fabric "
+      "Switches=leaf-[1-2]\n";
+  EXPECT_EQ(slurm_lines(draft), apart);
+  EXPECT_EQ(slurm_lines(draft, {.adapters = "mlx5_0$"}), apart);
+  EXPECT_EQ(slurm_lines(draft, {.adapters = "mlx5_9"}), "SwitchName=a-store Nodes=node-a,node-b\n");
+  const auto error_for = [&](const char* pattern) {
+    return error_of(export_topology(make_atlas(draft.snapshot()), ExportFormat::slurm, {pattern}));
+  };
+  EXPECT_THAT(error_for("mlx4"), HasSubstr("no host has an adapter that matches"));
+  EXPECT_THAT(error_for("("), HasSubstr("not a regular expression"));
+}
+
+TEST(Slurm, FactoryDescriptionsInventNoHostAndSwitchNamesStayValid) {
+  FabricDraft draft(fabric_of(kBaseDump));
+  draft.node(kNodeB).description = "MT4123 ConnectX6   Mellanox Technologies";
+  const auto line_for = [&](const std::string& description) {
+    draft.node(kLeaf).description = description;
+    return slurm_lines(draft);
+  };
+  EXPECT_EQ(line_for("Quantum Mellanox Technologies"),
+            "SwitchName=sw-0000000000000100 Nodes=node-a\n");
+  EXPECT_EQ(line_for(" rack #2, Nodes=[x]\n"), "SwitchName=rack-2-Nodes-x Nodes=node-a\n");
+  EXPECT_EQ(line_for(std::string(64, 'x')),
+            "SwitchName=" + std::string(40, 'x') + "-0000000000000100 Nodes=node-a\n");
+}
+
+TEST(Slurm, SwitchesWithOneNameAreToldApart) {
+  FabricDraft draft = railed_fabric();
+  draft.node(draft.guid_of("su2-rail0")).description = "SU1-rail0";
+  EXPECT_THAT(slurm_lines(draft),
+              testing::ContainsRegex("SwitchName=su1-rail0-0002c904[0-9a-f]{8} Nodes=gpu.01-04"));
+}
+
+TEST(Slurm, HostsSeenRecentlyStayWhereTheyWere) {
+  FabricDraft draft = railed_fabric();
+  ExportOptions options;
+  for (int rail = 0; rail < 8; ++rail) {
+    const Guid adapter = draft.guid_of(fmt::format("gpu02 mlx5_{}", rail));
+    options.recent_adapters.push_back(std::make_shared<const Node>(draft.node(adapter)));
+    draft.remove(adapter);
+  }
+  EXPECT_THAT(slurm_lines(draft), HasSubstr("Nodes=gpu[01,03-04]"));
+  EXPECT_EQ(slurm_lines(draft, options), kRailedTopology);
+}
+
+TEST(Slurm, YamlHoldsTheSameTree) {
+  EXPECT_THAT(
+      exported(railed_fabric().snapshot(), ExportFormat::slurm_yaml),
+      HasSubstr("- topology: infiniband\n  cluster_default: true\n  tree:\n    switches:\n"
+                "      - switch: \"su1-rail0\"\n        nodes: \"gpu[01-04]\"\n"
+                "      - switch: \"su2-rail0\"\n        nodes: \"gpu[05-08]\"\n"
+                "      - switch: \"spine-1\"\n        children: \"su1-rail0,su2-rail0\"\n"));
+}
+
+}  // namespace
+}  // namespace ibatlas::test
