@@ -1,6 +1,6 @@
 // Loads the fabric as an address wants it: at one snapshot, or between two.
 
-import { buildFabric } from "../map/fabric.js";
+import { buildFabric, surroundings } from "../map/fabric.js";
 import { ApiError, get, tryGet } from "./client.js";
 
 /** @import { Diff, Finding, List, MapDocument } from "./types.js" */
@@ -8,6 +8,7 @@ import { ApiError, get, tryGet } from "./client.js";
 /** @import { Route } from "../route.js" */
 
 const MAPS_KEPT = 4;
+const MOST_OUTAGES = 3;
 const MOST_FINDINGS = 10_000;
 
 /**
@@ -20,11 +21,19 @@ const MOST_FINDINGS = 10_000;
  */
 
 /**
- * @param {Scene} scene
+ * @param {Pick<Scene, "findings">} scene
  * @returns {Finding[]} Those that are not muted.
  */
 export function openFindings({ findings }) {
   return findings instanceof ApiError ? [] : findings.items.filter((finding) => !finding.muted);
+}
+
+/**
+ * @param {string} time Of a snapshot.
+ * @returns {string} The REF of the snapshot before it.
+ */
+export function justBefore(time) {
+  return new Date(Date.parse(time) - 1).toISOString();
 }
 
 export class SceneLoader {
@@ -32,6 +41,8 @@ export class SceneLoader {
   #maps = new Map();
   /** @type {{key: string, scene: Scene} | null} */
   #last = null;
+  /** @type {{key: string, parts: MapDocument[]}} */
+  #missed = { key: "", parts: [] };
 
   /** A restarted daemon may serve another database, with the same ids. */
   forget() {
@@ -56,20 +67,45 @@ export class SceneLoader {
       tryGet("findings", { at, limit: MOST_FINDINGS }),
     ]);
     const { id } = map.snapshot;
-    const before = last?.scene;
+    const missedBefore = this.#missed;
+    const missed = await this.#missingSwitches(earlier ? [] : openFindings({ findings }));
+    const before = missed === missedBefore ? last?.scene : undefined;
     const same =
       before?.fabric.snapshot.id === id && before.fabric.earlier?.id === earlier?.snapshot.id;
     /** @type {Scene} */
     const scene = {
       at: at === null ? null : String(id),
       findings,
-      fabric: same ? before.fabric : buildFabric(map, earlier),
+      fabric: same ? before.fabric : buildFabric(map, earlier, missed.parts),
       diff: same
         ? before.diff
         : earlier && (await get("diff", { from: earlier.snapshot.id, to: id })),
     };
     this.#last = { key, scene };
     return scene;
+  }
+
+  /**
+   * A switch that lost power is not in the snapshot, yet nothing matters more on the map. It is
+   * taken from the last snapshot that had it.
+   * @param {Finding[]} findings
+   */
+  async #missingSwitches(findings) {
+    const missing = findings.filter(({ kind }) => kind === "switch_missing");
+    const guids = missing.map(({ places }) => places[0].node_guid);
+    const times = [...new Set(missing.flatMap(({ since }) => since ?? []))]
+      .sort()
+      .slice(-MOST_OUTAGES);
+    const key = JSON.stringify([guids, times]);
+    if (key !== this.#missed.key) {
+      /** @type {(MapDocument | ApiError)[]} */
+      const maps = await Promise.all(times.map((time) => tryGet("map", { at: justBefore(time) })));
+      const parts = maps.flatMap((map) =>
+        map instanceof ApiError ? [] : surroundings(map, guids),
+      );
+      this.#missed = { key, parts };
+    }
+    return this.#missed;
   }
 
   /** @param {string} ref */

@@ -120,12 +120,12 @@ export class Stage {
     const scene = await this.scenes.load(route, refresh ? (status.snapshot?.id ?? null) : null);
     if (!isCurrent()) return;
     this.search.fabric = scene.fabric;
-    showFindingCounts(scene);
     await Promise.all([
       this.#showView({ route, scene, status }, moved, isCurrent),
       this.timeline.show(scene, status, refresh, isCurrent),
     ]);
     if (!isCurrent()) return;
+    showFindingCounts(scene);
     this.#shown = location.hash;
     const subject =
       route.view === "map"

@@ -57,7 +57,7 @@ export function ticksIn({ from, to }, most) {
  * @returns {Span}
  */
 export function windowOf(history, length, around) {
-  const shown = Math.max(MINUTE, Math.min(length ?? Infinity, history.to - history.from));
+  const shown = Math.max(SECOND, Math.min(length ?? Infinity, history.to - history.from));
   // Whole pages, so that the axis stands still while one steps through it.
   const pagesBack = Math.floor(Math.max(0, history.to - around - 1) / shown);
   const to = history.to - pagesBack * shown;

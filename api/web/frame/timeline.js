@@ -232,6 +232,7 @@ export class Timeline {
       );
     }
     const base = BAR_TOP + BAR_HEIGHT;
+    const width = this.#track.clientWidth;
     const stems = this.#inWindow(snapshots).map(
       ({ time, changes }) =>
         `M${Math.round(this.#x(time))} ${base}v-${Math.min(BAR_HEIGHT - 3, 8 + 2.5 * Math.log2(1 + changes)).toFixed(1)}`,
@@ -240,7 +241,7 @@ export class Timeline {
     const shownAt = live ? end : Date.parse(at.time);
     const compared = from && [Date.parse(from.time), shownAt].sort((a, b) => a - b);
     byId("axis", SVGGElement).replaceChildren(
-      this.#bar({ ...this.#window, from: Date.parse(snapshots[0].time) }, "watched"),
+      this.#bar(this.#window, "watched"),
       ...gaps.map((gap) =>
         this.#bar(
           gap,
@@ -251,9 +252,9 @@ export class Timeline {
       ),
       ...(compared ? [this.#bar({ from: compared[0], to: compared[1] }, "compared")] : []),
       svg("path", { class: "snapshots", d: stems.join("") }),
-      ...ticksIn(this.#window, this.#track.clientWidth / 130).map(({ time, label }) =>
-        svg("text", { x: this.#x(time), y: base + 14 }, label),
-      ),
+      ...ticksIn(this.#window, width / 130)
+        .filter(({ time }) => this.#x(time) > 36 && this.#x(time) < width - 36)
+        .map(({ time, label }) => svg("text", { x: this.#x(time), y: base + 14 }, label)),
     );
     byId("gap-key", HTMLElement).hidden = gaps.length === 0;
     this.#placeHandle("at", at, shownAt);

@@ -6,8 +6,9 @@ import { naturally } from "../ui/words.js";
 /** @import { MapDocument, MapNode, SnapshotHead } from "../data/types.js" */
 
 /**
- * @typedef {MapNode & {gone: boolean, cables: Cable[], unit: Unit | null}} FabricNode
- *   `gone` is set on what only the earlier of two snapshots has. `unit` is null if it is folded.
+ * @typedef {MapNode & {gone: boolean, seenIn: number, cables: Cable[], unit: Unit | null}} FabricNode
+ *   `gone` is set on what only an earlier snapshot has, and `seenIn` is the id of one that has it.
+ *   `unit` is null if it is folded.
  */
 
 /**
@@ -77,7 +78,13 @@ export function totalGbps(cables) {
  */
 function addSnapshot(fabric, map, gone) {
   const nodes = map.nodes.map((each) => {
-    const node = fabric.nodes.get(each.guid) ?? { ...each, gone, cables: [], unit: null };
+    const node = fabric.nodes.get(each.guid) ?? {
+      ...each,
+      gone,
+      seenIn: map.snapshot.id,
+      cables: [],
+      unit: null,
+    };
     fabric.nodes.set(node.guid, node);
     return node;
   });
@@ -119,12 +126,20 @@ function makeUnits(fabric) {
   fabric.units = [...units.values()].sort((x, y) => naturally(x.name, y.name));
 }
 
+/**
+ * After a swap or a replacement the port is in use again, and nothing is missing from it.
+ * @param {Cable} cable
+ */
+function isSuperseded({ a, aPort, b, gone }) {
+  return gone && cablesAt(a, aPort).some((now) => !now.gone && (!b.gone || now.b.name === b.name));
+}
+
 /** @param {Fabric} fabric */
 function foldCables(fabric) {
   for (const cable of fabric.cables) {
     const a = cable.a.unit;
     const b = cable.b.unit;
-    if (a && !b) a.ends.push(cable);
+    if (a && !b && !isSuperseded(cable)) a.ends.push(cable);
     if (!a || !b || a === b) continue;
     cable.bundle = a.bundles.find((bundle) => bundle.a === b || bundle.b === b) ?? null;
     if (!cable.bundle) {
@@ -141,9 +156,10 @@ function foldCables(fabric) {
 /**
  * @param {MapDocument} map
  * @param {MapDocument | null} [earlier] What has left since then is kept, as `gone`.
+ * @param {MapDocument[]} [missed] Parts of earlier maps, to be shown as `gone` too.
  * @returns {Fabric}
  */
-export function buildFabric(map, earlier = null) {
+export function buildFabric(map, earlier = null, missed = []) {
   /** @type {Fabric} */
   const fabric = {
     snapshot: map.snapshot,
@@ -156,7 +172,7 @@ export function buildFabric(map, earlier = null) {
     cables: [],
   };
   addSnapshot(fabric, map, false);
-  if (earlier) addSnapshot(fabric, earlier, true);
+  for (const each of earlier ? [earlier, ...missed] : missed) addSnapshot(fabric, each, true);
   makeUnits(fabric);
   foldCables(fabric);
   for (const node of fabric.nodes.values()) {
@@ -181,4 +197,26 @@ export function lookUp(fabric, text) {
   if (adapters) return { kind: "host", nodes: adapters };
   const director = fabric.units.find((unit) => unit.director && unit.name.toLowerCase() === key);
   return director ? { kind: "director", nodes: director.nodes } : null;
+}
+
+/**
+ * The part of a map with some switches, their cables, and what those lead to.
+ * @param {MapDocument} map
+ * @param {string[]} guids
+ * @returns {MapDocument}
+ */
+export function surroundings(map, guids) {
+  const wanted = (/** @type {number} */ index) => guids.includes(map.nodes[index].guid);
+  const links = map.links.filter(([a, , b]) => wanted(a) || wanted(b));
+  const kept = [...new Set(links.flatMap(([a, , b]) => [a, b]))];
+  return {
+    ...map,
+    nodes: kept.map((index) => map.nodes[index]),
+    links: links.map(([a, aPort, b, ...rest]) => [
+      kept.indexOf(a),
+      aPort,
+      kept.indexOf(b),
+      ...rest,
+    ]),
+  };
 }

@@ -14,7 +14,7 @@ const LETTER_WIDTH = 7.4;
 
 /**
  * @typedef {Box & {units: Unit[], prefix: string}} Block
- *   Switches of one tier that are wired alike, such as a pod's spines. Their names share `prefix`.
+ *   Switches of one tier that are wired alike, such as a pod's spines. Most names start with `prefix`.
  */
 
 /**

@@ -79,8 +79,17 @@ export class Overlay {
       if (cable.unknown && !explained) this.mark(thingsOfCable(cable), "unknown");
     }
     for (const { places, severity } of findings) {
-      if (severity !== "info" && places.length > 0) this.mark(this.thingsAt(places[0]), severity);
+      // Further switches are only context, such as the spine that an uplink is missing to.
+      const troubled = places.filter(
+        (place, index) => index === 0 || this.fabric.nodes.get(place.node_guid)?.type !== "switch",
+      );
+      if (severity !== "info")
+        this.mark(
+          troubled.flatMap((place) => this.thingsAt(place)),
+          severity,
+        );
     }
+    this.#markVacatedPorts();
   }
 
   /** @param {Change[]} changes */
@@ -88,6 +97,12 @@ export class Overlay {
     for (const change of changes) {
       const mark = markOfChange(change.kind);
       if (change.node) this.mark(this.thingsAt(change.node), mark);
+      if (change.previous_node) {
+        this.mark(
+          this.thingsAt(change.previous_node).filter((thing) => "nodes" in thing),
+          mark,
+        );
+      }
       const things = linksOf(change).flatMap((link) => this.thingsOfLink(link));
       // As above: the uplinks of a switch that came or went are told by the switch.
       this.mark(
@@ -95,11 +110,17 @@ export class Overlay {
         mark,
       );
     }
-    for (const node of this.fabric.nodes.values()) {
-      if (node.gone && !node.chassis) this.mark(thingsOfNode(node, null), "removed");
-    }
-    for (const cable of this.fabric.cables) {
-      if (cable.gone && !cable.b.unit) this.mark([cable], "removed");
+    this.#markVacatedPorts();
+  }
+
+  #markVacatedPorts() {
+    for (const unit of this.fabric.units) {
+      // The adapters of a replaced switch are on its successor.
+      if (this.marks.get(unit) === "changed") continue;
+      this.mark(
+        unit.ends.filter((end) => end.gone),
+        "removed",
+      );
     }
   }
 

@@ -3,13 +3,13 @@
 
 import { graver } from "../ui/marks.js";
 import { commonPrefix } from "../ui/words.js";
-import { PIP_PITCH, boxOf, centre, pipBox } from "./layout.js";
+import { PIP_PITCH, around, boxOf, centre, pipBox } from "./layout.js";
 import { paintCabling, paintFocusedBundles, traceBundle } from "./paint_cables.js";
 
 /** @import { Mark } from "../ui/marks.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Cable, Unit } from "./fabric.js" */
-/** @import { Block, Box, Layout } from "./layout.js" */
+/** @import { Block, Layout } from "./layout.js" */
 /** @import { Overlay } from "./overlay.js" */
 /** @import { Pen, Point } from "./pen.js" */
 
@@ -22,7 +22,7 @@ import { paintCabling, paintFocusedBundles, traceBundle } from "./paint_cables.j
  * @property {Unit | null} pointed Under the mouse, or where the arrow keys have led.
  */
 
-const SMALLEST_TEXT = 8;
+const SMALLEST_TEXT = 7;
 const BADGE = 16;
 /** From this scale on, there is room to label each folded adapter. */
 const HOST_NAME_SCALE = 2.2;
@@ -31,23 +31,26 @@ const HOST_NAME_SCALE = 2.2;
  * @param {Picture} picture
  * @param {Unit[]} units
  * @param {string} prefix
- * @returns {{size: number, cut: number} | null} How to write their names: the size of the text,
- *   and how much of the start to leave to the block's caption.
+ * @returns {{size: number, cut: string} | null} How to write their names: the size of the text,
+ *   and the start that is left to the block's caption.
  */
 function lettering({ pen, camera, layout }, units, prefix) {
   const { w, h } = camera.toScreen(boxOf(layout, units[0]));
-  const longest = units.reduce((a, b) => (b.name.length > a.name.length ? b : a)).name;
+  const longest = units
+    .map((unit) => unit.name)
+    .filter((name) => name.startsWith(prefix))
+    .reduce((a, b) => (b.length > a.length ? b : a));
   const largest = Math.min(13, Math.floor(h - 2));
-  for (const cut of [0, prefix.length]) {
+  for (const cut of ["", prefix]) {
     const size = Math.min(
       largest,
-      Math.floor((10 * (w - 3)) / pen.measure(longest.slice(cut), 10)),
+      Math.floor((10 * (w - 2)) / pen.measure(longest.slice(cut.length), 10)),
     );
-    if (size >= SMALLEST_TEXT + (cut < prefix.length ? 1 : 0)) {
+    if (size >= SMALLEST_TEXT + (cut === prefix ? 0 : 2)) {
       return { size: Math.min(size, Math.max(10, Math.round(13 * camera.scale))), cut };
     }
   }
-  return w >= 44 && largest >= 9 ? { size: Math.min(largest, 11), cut: prefix.length } : null;
+  return w >= 44 && largest >= 9 ? { size: Math.min(largest, 11), cut: prefix } : null;
 }
 
 /**
@@ -101,7 +104,7 @@ function paintUnit(picture, unit, letters) {
   pen.rectangle(box, radius);
   pen.fill(absent ? "canvas" : "switch");
   if (selected || mark) pen.fill(selected ? "accent" : `${mark}-wash`);
-  pen.context.globalAlpha = overlay.related.size > 0 && !related && !mark ? 0.5 : 1;
+  pen.context.globalAlpha = overlay.related.size > 0 && !related && !mark ? 0.6 : 1;
   pen.stroke(
     mark ?? (related ? "accent" : "switch-edge"),
     mark || related ? 1.5 : 1,
@@ -112,7 +115,8 @@ function paintUnit(picture, unit, letters) {
     pen.stroke("switch-edge", 1);
   }
   if (letters) {
-    const name = shortened(pen, unit.name.slice(letters.cut), letters.size, box.w - 3);
+    const rest = unit.name.slice(unit.name.startsWith(letters.cut) ? letters.cut.length : 0);
+    const name = shortened(pen, rest, letters.size, box.w - 2);
     pen.text(name, centre(box), { size: letters.size, colour: selected ? "on-mark" : "text" });
   }
   paintAdapters(picture, unit);
@@ -120,20 +124,41 @@ function paintUnit(picture, unit, letters) {
 }
 
 /**
+ * Paints a row of blocks. Neighbours whose names are cut by the same prefix share one caption.
  * @param {Picture} picture
- * @param {Pick<Block, "units" | "prefix">} block
- * @param {Box} box
+ * @param {Block[]} blocks
  */
-function paintBlock(picture, { units, prefix }, box) {
+function paintBlocks(picture, blocks) {
   const { pen, camera } = picture;
-  const letters = lettering(picture, units, prefix);
-  for (const unit of units) paintUnit(picture, unit, letters);
-  if (letters?.cut === 0 || !prefix) return;
-  const { x, y, w } = camera.toScreen(box);
-  const caption = prefix.replace(/[-_ ./]+$/, "");
-  const size = Math.min(11, Math.floor((10 * (w + 2)) / pen.measure(caption, 10)));
-  if (size >= SMALLEST_TEXT - 1)
-    pen.text(caption, { x: x + w / 2, y: y - 7 }, { size, colour: "muted" });
+  /** @type {{cut: string, blocks: Block[]}[]} */
+  const runs = [];
+  for (const block of blocks) {
+    const letters = lettering(picture, block.units, block.prefix);
+    for (const unit of block.units) paintUnit(picture, unit, letters);
+    const cut = letters?.cut ?? block.prefix;
+    if (runs.at(-1)?.cut !== cut) runs.push({ cut, blocks: [] });
+    runs.at(-1)?.blocks.push(block);
+  }
+  for (const run of runs.filter(({ cut }) => cut !== "")) {
+    const { x, y, w } = camera.toScreen(around(run.blocks));
+    const caption = `${run.cut}…`;
+    const size = Math.min(11, Math.floor((10 * (w + 2)) / pen.measure(caption, 10)));
+    if (size < SMALLEST_TEXT) continue;
+    if (run.blocks.length > 1) {
+      pen.rectangle({ x: x + 2, y: y - 9, w: w - 4, h: 1 }, 0);
+      pen.fill("switch-edge");
+    }
+    const middle = (Math.max(0, x) + Math.min(camera.width, x + w)) / 2;
+    const at = {
+      x: Math.min(Math.max(middle, x + Math.min(w / 2, 50)), x + w - Math.min(w / 2, 50)),
+      y: y - 9,
+    };
+    pen.text(caption, at, {
+      size,
+      colour: "muted",
+      backing: run.blocks.length > 1 ? "canvas" : undefined,
+    });
+  }
 }
 
 /**
@@ -184,7 +209,7 @@ function paintTierNames({ pen, camera, layout }) {
   for (const tier of layout.tiers) {
     const { x, y } = camera.toScreen(tier);
     const left = Math.max(12, Math.min(x, camera.toScreen(layout.bounds).x));
-    const middle = { x: left + pen.measure(tier.name, 12) / 2, y: y - 24 };
+    const middle = { x: left + pen.measure(tier.name, 12) / 2, y: y - 28 };
     pen.text(tier.name, middle, { size: 12, colour: "muted", backing: "canvas" });
   }
 }
@@ -207,14 +232,12 @@ export function paintMap(picture) {
     return paintMarkedBundles(picture);
   };
   const behind = layout.trunks.length === 0 ? paintLines() : null;
-  for (const block of blocks) paintBlock(picture, block, block);
+  for (const tier of layout.tiers) paintBlocks(picture, tier.blocks);
   if (blocks.length === 0) {
     const { units } = overlay.fabric;
-    paintBlock(
-      picture,
-      { units, prefix: commonPrefix(units.map((unit) => unit.name)) },
-      layout.bounds,
-    );
+    paintBlocks(picture, [
+      { ...layout.bounds, units, prefix: commonPrefix(units.map((unit) => unit.name)) },
+    ]);
   }
   for (const { mark, at } of behind ?? paintLines()) pen.badge(mark, at, BADGE);
 

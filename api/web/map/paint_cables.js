@@ -142,7 +142,10 @@ function paintTrunk(picture, trunk) {
 export function paintCabling(picture) {
   const { pen, layout, overlay } = picture;
   for (const trunk of layout.trunks) paintTrunk(picture, trunk);
-  const faint = Math.max(0.25, Math.min(1, 14 / Math.sqrt(layout.lines.length)));
+  const faint = Math.max(
+    0.3,
+    Math.min(1, (layout.tiers.length > 0 ? 5.5 : 14) / Math.sqrt(layout.lines.length)),
+  );
   pen.context.globalAlpha = faint * (overlay.related.size > 0 ? 0.4 : 1);
   for (const bundle of layout.lines) {
     const cables = presentCables(bundle).length;
@@ -167,8 +170,9 @@ export function paintFocusedBundles(picture) {
     const at = traceBundle(picture, bundle)(0.62);
     const chosen = overlay.selected.has(bundle);
     pen.context.globalAlpha = chosen || bundles.length <= MOST_LABELLED_LINES ? 1 : 0.55;
-    pen.stroke("accent", chosen ? 3 : 1.25);
-    return { at, cables: presentCables(bundle).length };
+    pen.stroke("accent", chosen ? (overlay.marks.has(bundle) ? 6 : 3) : 1.25);
+    // A selected line stands for one cable of the bundle, and a marked one has its badge.
+    return { at, cables: chosen || overlay.marks.has(bundle) ? 1 : presentCables(bundle).length };
   });
   pen.context.globalAlpha = 1;
   if (labels.length > MOST_LABELLED_LINES) return;

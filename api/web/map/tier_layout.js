@@ -9,8 +9,8 @@ import { ASPECT, BODY_HEIGHT, around, cellFor } from "./layout.js";
 /** @import { Block, Box, Layout, Tier, Trunk } from "./layout.js" */
 
 const GAP = 7;
-const BLOCK_MARGIN = 6;
-const BLOCK_GAP = 20;
+const BLOCK_MARGIN = 5;
+const BLOCK_GAP = 16;
 const MOST_LINES = 400;
 /** Up to this width, a whole row fits a window with its names still legible. */
 const WIDEST_ROW = 2300;
@@ -150,8 +150,9 @@ function tierName(units, index, tiers) {
  * @param {Map<Unit, Box>} boxes
  * @returns {Block}
  */
-function placeBlock(units, slot, { rows, w, h, spread }, boxes) {
+function placeBlock(units, slot, { rows, w: least, h, spread }, boxes) {
   const columns = Math.ceil(units.length / rows);
+  const w = spread ? least : Math.max(least, Math.min(least * 1.5, slot.w / columns - GAP));
   const used = Math.ceil(units.length / columns);
   const pitch = spread ? slot.w / columns : w + GAP;
   const left = slot.x + (slot.w - (columns - 1) * pitch - w) / 2;
@@ -161,7 +162,10 @@ function placeBlock(units, slot, { rows, w, h, spread }, boxes) {
     boxes.set(unit, { x, y, w, h });
     return { x, y, w, h: slot.h };
   });
-  const prefix = commonPrefix(units.map((unit) => unit.name));
+  // One switch of another family, such as a management leaf, must not cost the rest their prefix.
+  const names = units.map((unit) => unit.name);
+  const family = names.filter((name) => name[0] === names[Math.floor(names.length / 2)][0]);
+  const prefix = commonPrefix(family.length >= names.length * 0.8 ? family : names);
   return { ...around(cells, BLOCK_MARGIN), units, prefix };
 }
 

@@ -2,6 +2,7 @@
 
 import { ApiError, tryGet } from "../data/client.js";
 import { incidentsOf, placeOf } from "../data/incidents.js";
+import { justBefore } from "../data/scene.js";
 import { href, placeHref, subjectHref } from "../route.js";
 import { h } from "../ui/dom.js";
 import { markIcon, markOfChange } from "../ui/marks.js";
@@ -110,8 +111,7 @@ export function diffPanel({ scene }, diff, from) {
 
 /** @param {import("../data/incidents.js").Incident<FabricEvent>} incident */
 function eventEntry({ cause, consequences }) {
-  const justBefore = new Date(Date.parse(cause.time) - 1).toISOString();
-  const address = subjectHref({ from: justBefore, at: String(cause.snapshot) });
+  const address = subjectHref({ from: justBefore(cause.time), at: String(cause.snapshot) });
   return h(
     "li",
     {},
@@ -130,11 +130,11 @@ function eventEntry({ cause, consequences }) {
  * @param {Scene} scene
  * @param {Query} [filter]
  */
-export async function recentChanges({ at }, filter = {}) {
+export async function recentChanges({ fabric }, filter = {}) {
   /** @type {List<FabricEvent> | ApiError} */
   const events = await tryGet("events", {
     ...filter,
-    until: at,
+    until: fabric.snapshot.id,
     order: "newest",
     limit: EVENTS_READ,
   });

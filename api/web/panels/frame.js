@@ -74,6 +74,8 @@ export function routeForm(fields, action, address) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const values = new FormData(form);
+    for (const field of form.querySelectorAll("input"))
+      if (field.defaultValue === "") field.value = "";
     go(address((name) => String(values.get(name) ?? "").trim()));
   });
   return form;

@@ -119,8 +119,7 @@ async function singleNodePanel(context, node, gone) {
   const view = { node, chosen: port, links, context };
   return [
     panelHeader(kindOf(node), node.name),
-    gone &&
-      callout("removed", "It is not in the later snapshot. This is how it was in the earlier one."),
+    gone && callout("removed", "It has left the fabric. This is how it was before."),
     node.unknown &&
       callout(
         "unknown",
@@ -222,7 +221,7 @@ export async function nodePanel(context, text) {
   if (nodes.length > 1) return hostPanel(context, nodes);
 
   const gone = nodes[0]?.gone ?? false;
-  const at = gone ? fabric.earlier?.id : fabric.snapshot.id;
+  const at = nodes[0]?.seenIn ?? fabric.snapshot.id;
   /** @type {FullNode | ApiError} */
   const node = await tryGet(`nodes/${encodeURIComponent(nodes[0]?.guid ?? text)}`, { at });
   if (!(node instanceof ApiError)) return singleNodePanel(context, node, gone);

@@ -25,13 +25,13 @@ const FINDINGS_SHOWN = 5;
 
 /** @param {Fabric} fabric */
 function figures({ nodes, hosts, cables }) {
-  const all = [...nodes.values()];
+  const all = [...nodes.values()].filter((node) => !node.gone);
   const ofType = (/** @type {string} */ type) => all.filter((node) => node.type === type).length;
   const counts = {
     switches: ofType("switch"),
-    hosts: hosts.size,
+    hosts: [...hosts.values()].filter((adapters) => adapters.some((node) => !node.gone)).length,
     adapters: ofType("ca"),
-    links: cables.length,
+    links: cables.filter((cable) => !cable.gone).length,
   };
   return h(
     "dl",

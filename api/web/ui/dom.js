@@ -83,15 +83,15 @@ export function render(container, ...children) {
   /** @type {(root: Element, like: Element) => Element | undefined} */
   const twin = (root, like) =>
     [...root.querySelectorAll(like.tagName)].find((each) => identity(each) === identity(like));
+  const focused = container.contains(document.activeElement) ? document.activeElement : null;
   for (const old of container.querySelectorAll("details[open], input[data-key]")) {
     const fresh = twin(next, old);
     if (fresh instanceof HTMLDetailsElement) fresh.open = true;
-    if (
-      fresh instanceof HTMLInputElement &&
-      old instanceof HTMLInputElement &&
-      fresh.defaultValue === old.defaultValue
-    )
+    if (!(fresh instanceof HTMLInputElement && old instanceof HTMLInputElement)) continue;
+    const typed = old.value !== old.defaultValue;
+    if (typed && (old === focused || fresh.defaultValue === old.defaultValue))
       fresh.value = old.value;
+    fresh.setSelectionRange(old.selectionStart, old.selectionEnd);
   }
   const shown = container.childNodes;
   if (
@@ -100,7 +100,6 @@ export function render(container, ...children) {
   )
     return;
 
-  const focused = container.contains(document.activeElement) ? document.activeElement : null;
   container.replaceChildren(...next.childNodes);
   if (!focused || focused === container) return;
   const successor = twin(container, focused);

@@ -16,6 +16,7 @@ import { byId, render } from "../ui/dom.js";
 /** @type {Legend} */
 const DIFF_LEGEND = {
   warning: "degraded",
+  removed: "removed or moved away",
   ok: "recovered",
   changed: "moved or changed",
   unknown: "went silent",
@@ -64,6 +65,6 @@ export class MapWithPanel {
     if (subject !== this.#subject) this.#panel.scrollTop = 0;
     this.#subject = subject;
     if (moved && route.port)
-      this.#panel.querySelector(".port dl")?.scrollIntoView({ block: "nearest" });
+      this.#panel.querySelector(".port")?.scrollIntoView({ block: "nearest" });
   }
 }
