@@ -19,6 +19,20 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+// ps and `systemctl status` show these very bytes to everyone.
+void hide_m_key(std::span<char*> arguments) {
+  bool value_follows = false;
+  for (char* argument : arguments) {
+    const std::string_view word = argument;
+    size_t shown = value_follows ? 0 : word.size();
+    for (const std::string_view name : {"-y", "--m_key="}) {
+      if (word.starts_with(name)) shown = name.size();
+    }
+    value_follows = word == "-y" || word == "--m_key";
+    std::fill(argument + shown, argument + word.size(), '*');
+  }
+}
+
 bool has_flag(const Words& words, std::string_view letter, std::string_view name) {
   const auto last = std::ranges::find(words, "--");
   return std::any_of(words.begin(), last,
@@ -77,7 +91,9 @@ Result<Exit> dispatch(Words words) {
 
 }  // namespace
 
-int run_program(std::vector<std::string> words) {
+int run_program(std::span<char*> arguments) {
+  Words words(arguments.begin(), arguments.end());
+  hide_m_key(arguments);
   // A closed socket or a file-size limit must be an error that we handle, and not our end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <span>
 
 namespace ibatlas::cli {
 
-// Runs the command that `words` name, reports whatever goes wrong, and gives the exit status.
-int run_program(std::vector<std::string> words);
+// Runs the command that `arguments` name, reports whatever goes wrong, and gives the exit status.
+// A key among them is overwritten.
+int run_program(std::span<char*> arguments);
 
 }  // namespace ibatlas::cli

@@ -62,6 +62,7 @@ Result<Exit> run_history(const Invocation& invocation) {
   print_report(invocation, *history, [&](const Json& report, const Style&) {
     return history_text(report, event_style(invocation));
   });
+  if (history->at("items").empty()) tell_user("no recorded change matches");
   return Exit::ok;
 }
 

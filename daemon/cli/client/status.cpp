@@ -85,7 +85,8 @@ std::string findings_row(const Json& counts, const Style& style) {
        {std::pair("critical", Tone::red), std::pair("warning", Tone::yellow),
         std::pair("info", Tone::plain), std::pair("muted", Tone::dim)}) {
     if (counts.at(key) == 0) continue;
-    parts.push_back(style.paint(tone, fmt::format("{} {}", shown(counts.at(key)), key)));
+    parts.push_back(
+        style.paint(tone, how_many(counts.at(key), key, tone == Tone::yellow ? "warnings" : key)));
   }
   if (parts.empty()) return "none";
   return fmt::format("{}; `ibatlas check` lists them", fmt::join(parts, ", "));

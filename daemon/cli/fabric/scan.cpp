@@ -50,10 +50,11 @@ void tell_what_is_missing(const Sweep& sweep, const Atlas& atlas) {
         fmt::format(": what lies beyond {} is unknown", counted(sweep.silent.size(), "port"));
   }
   for (const SilentPort& silent : sweep.silent) {
+    std::string reason(to_string(silent.reason));
+    std::ranges::replace(reason, '_', ' ');
     message +=
         fmt::format("\n  {} port {} ({}, directed route {}): {}", atlas.name(silent.port.node),
-                    silent.port.port, to_string(silent.port.node), to_string(silent.route),
-                    to_string(silent.reason));
+                    silent.port.port, to_string(silent.port.node), to_string(silent.route), reason);
   }
   for (const NodePtr& node : atlas.snapshot().nodes) {
     if (node->stale || std::ranges::any_of(node->ports, &Port::stale)) {

@@ -43,7 +43,7 @@ Result<std::vector<std::string>> list_values(const toml::array& array) {
 
 bool names_a_file(const Setting& setting, const std::string& value) {
   if (setting.form != SettingForm::fabric) return setting.form == SettingForm::path;
-  return value != "demo" && !value.starts_with("fattree:");
+  return value != "demo" && value != "churn" && !value.starts_with("fattree:");
 }
 
 class ConfigReader {
