@@ -21,15 +21,25 @@ TlsContextPtr new_context(TlsContext::method method) {
   return context;
 }
 
-auto cannot_load(std::string_view what, const std::filesystem::path& path, const ErrorCode& error,
-                 std::string_view remedy) {
+struct TlsFileKind {
+  const char* name;
+  const char* field;
+  const char* remedy;
+};
+constexpr TlsFileKind kCertificate{"TLS certificate", "tls_cert", "it must be PEM"};
+constexpr TlsFileKind kKey{"TLS key", "tls_key",
+                           "it must be the certificate's key, as PEM without a passphrase"};
+constexpr TlsFileKind kAuthorities{"CA file", "ca_file", "it must hold PEM certificates"};
+
+auto cannot_load(const TlsFileKind& kind, const std::filesystem::path& path,
+                 const ErrorCode& error) {
   // OpenSSL's own words for a missing file are of no help.
-  if (access(path.c_str(), R_OK) != 0) {
-    const std::string reason = std::generic_category().message(errno);
-    return fail(fmt::format("cannot read the {} {}: {}", what, path.string(), reason));
-  }
-  return fail(
-      fmt::format("cannot use the {} {}: {}; {}", what, path.string(), error.message(), remedy));
+  const std::string reason = access(path.c_str(), R_OK) != 0
+                                 ? std::generic_category().message(errno)
+                                 : error.message() + "; " + kind.remedy;
+  return fail(ErrorKind::invalid,
+              fmt::format("cannot use the {} {}: {}", kind.name, path.string(), reason),
+              kind.field);
 }
 
 }  // namespace
@@ -38,16 +48,13 @@ Result<TlsContextPtr> server_tls(const TlsFiles& files) {
   TlsContextPtr context = new_context(TlsContext::tls_server);
   ErrorCode error;
   context->use_certificate_chain_file(files.certificate, error);
-  if (error) return cannot_load("TLS certificate", files.certificate, error, "it must be PEM");
+  if (error) return cannot_load(kCertificate, files.certificate, error);
   context->use_private_key_file(files.key, TlsContext::pem, error);
   // A key of another algorithm than the certificate's loads without complaint.
   if (!error && SSL_CTX_check_private_key(context->native_handle()) != 1) {
     error = {static_cast<int>(ERR_get_error()), asio::error::get_ssl_category()};
   }
-  if (error) {
-    return cannot_load("TLS key", files.key, error,
-                       "it must be the certificate's key, as PEM without a passphrase");
-  }
+  if (error) return cannot_load(kKey, files.key, error);
   return context;
 }
 
@@ -60,7 +67,7 @@ Result<TlsContextPtr> client_tls(const std::optional<std::filesystem::path>& ca_
   }
   ErrorCode error;
   context->load_verify_file(*ca_file, error);
-  if (error) return cannot_load("CA file", *ca_file, error, "it must hold PEM certificates");
+  if (error) return cannot_load(kAuthorities, *ca_file, error);
   return context;
 }
 

@@ -12,6 +12,7 @@
 #include "topology/analysis/cabling/cabling_format.hpp"
 #include "topology/analysis/impact/impact_format.hpp"
 #include "topology/formats/export/export.hpp"
+#include "topology/formats/input/input_text.hpp"
 
 namespace ibatlas {
 namespace {

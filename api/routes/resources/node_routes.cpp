@@ -11,6 +11,7 @@
 #include "api/routes/resources/resources.hpp"
 #include "storage/records_format.hpp"
 #include "topology/formats/export/topology_json.hpp"
+#include "topology/formats/style.hpp"
 #include "topology/model/text.hpp"
 #include "topology/naming/bundles.hpp"
 
@@ -124,10 +125,13 @@ struct LinkFilter {
   std::optional<std::string> width;
   std::optional<std::string> speed;
 
-  bool admits(const Link& link) const {
-    return has_presence(presence, link.doubt) &&
-           (!width || equal_ignoring_case(*width, fmt::format("{}x", link.rate.lanes()))) &&
-           (!speed || equal_ignoring_case(*speed, link.rate.speed_label()));
+  // What one end tells, which spares looking up the other.
+  bool admits(PortRef end, const Port& port) const {
+    return has_presence(presence, port.doubt) && (node.admits(end) || node.admits(*port.peer));
+  }
+  bool admits(const LinkRate& rate) const {
+    return (!width || *width == fmt::format("{}x", rate.lanes())) &&
+           (!speed || equal_ignoring_case(*speed, rate.speed_label()));
   }
 };
 
@@ -141,9 +145,9 @@ Page<Link> page_of_links(const Snapshot& snapshot, const Slice& slice, const Lin
       const PortRef end{node.guid, port.number};
       const size_t position = index * kPortNumbers + port.number;
       if (!port.peer || *port.peer < end || position < slice.first) continue;
-      if (!filter.node.admits(end) && !filter.node.admits(*port.peer)) continue;
+      if (!filter.admits(end, port)) continue;
       const Link link = *link_at(snapshot, end);
-      if (!filter.admits(link)) continue;
+      if (!filter.admits(link.rate)) continue;
       if (page.items.size() == slice.limit) {
         page.next = slice.cursor_at(position);
         return page;

@@ -8,6 +8,7 @@
 namespace ibatlas {
 namespace {
 
+using http::find_header;
 using test::column;
 using testing::HasSubstr;
 
