@@ -86,9 +86,12 @@ class Inspector final : public FabricInspector {
         groups_(channel.loop()) {
     if (!settings_.counter_interval) return;
     poller_.emplace(channel, *settings_.counter_interval, [this](CounterTablePtr table) {
+      // Made once, since it passes over every port and /metrics must be quick.
+      std::string metrics = counter_totals_metrics(*counters_now().first, *table);
       {
         const std::lock_guard lock(mutex_);
         table_.swap(table);
+        metrics_.swap(metrics);
       }
       report_findings();
     });
@@ -170,8 +173,8 @@ class Inspector final : public FabricInspector {
   }
 
   std::string counter_metrics() const override {
-    const auto [atlas, table] = counters_now();
-    return atlas ? counter_totals_metrics(*atlas, *table) : "";
+    const std::lock_guard lock(mutex_);
+    return metrics_;
   }
 
   TextStream port_metrics() const override {
@@ -238,10 +241,11 @@ class Inspector final : public FabricInspector {
   const OnFindings on_findings_;
   std::atomic<size_t> waiting_ = 0;
 
-  mutable std::mutex mutex_;  // Guards these four.
+  mutable std::mutex mutex_;  // Guards these five.
   AtlasPtr atlas_;
   FabricViewPtr view_;
   CounterTablePtr table_;
+  std::string metrics_ = counter_totals_metrics(*make_atlas(Snapshot{}), *table_);
   std::vector<LocalAdapter> adapters_;
 
   // The fabric thread's own.

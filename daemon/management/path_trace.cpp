@@ -131,17 +131,28 @@ class PathTrace : public std::enable_shared_from_this<PathTrace> {
     end_part();
   }
 
-  void ask_for_record(Lid from) {
-    const uint64_t components = wire::kPathBySlid | (report_.p_key ? wire::kPathByPKey : 0) |
+  void ask_for_record(Lid from, bool names_source = true) {
+    const uint64_t components = (names_source ? wire::kPathBySlid : 0) |
+                                (report_.p_key ? wire::kPathByPKey : 0) |
                                 (report_.to_group ? wire::kPathByDgid : wire::kPathByDlid);
-    view_->get_path(components,
-                    {.dgid = report_.to_group.value_or(Gid{}),
-                     .dlid = report_.to_lid.value_or(Lid{}),
-                     .slid = from,
-                     .p_key = report_.p_key.value_or(0)},
-                    [self = shared_from_this()](const SaAnswer<PathRecord>& answer) {
-                      self->take_record(answer);
-                    });
+    const PathRecord match{.dgid = report_.to_group.value_or(Gid{}),
+                           .dlid = report_.to_lid.value_or(Lid{}),
+                           .slid = from,
+                           .p_key = report_.p_key.value_or(0)};
+    view_->get_path(
+        components, match,
+        [self = shared_from_this(), from, names_source](const SaAnswer<PathRecord>& answer) {
+          // OpenSM gives the path to a group only from one of its members, or from nowhere.
+          if (self->report_.to_group && names_source && answer.records.empty() && !answer.error) {
+            return self->ask_for_record(from, false);
+          }
+          if (!names_source && !answer.records.empty()) {
+            self->report_.notes.push_back(
+                fmt::format("{} has not joined this group, and must before it can send to it.",
+                            to_string(self->place(self->report_.from))));
+          }
+          self->take_record(answer);
+        });
   }
 
   void take_record(const SaAnswer<PathRecord>& answer) {

@@ -42,9 +42,11 @@ std::optional<PlannedPartition> shared_partition(const SubnetPlan& plan, PortRef
   return PlannedPartition{kDefaultPartition};
 }
 
-Records multicast_path(const SubnetPlan& plan, PathRecord record, std::optional<uint16_t> p_key) {
+Records multicast_path(const SubnetPlan& plan, PathRecord record, std::optional<uint16_t> p_key,
+                       std::optional<PortRef> member) {
   for (const auto& [group, members] : plan.groups) {
     if (group.mgid != record.dgid || p_key.value_or(group.p_key) != group.p_key) continue;
+    if (member && !members.contains(*member)) continue;
     record.dlid = {group.mlid};
     record.p_key = group.p_key;
     record.sl = group.sl;
@@ -64,7 +66,10 @@ Records path_records(const Delivery& delivery, const SubnetPlan& plan, Routing& 
   if (!from) return {};
   record.sgid = gid_of(delivery.fabric, *from).value_or(Gid{});
   record.packet_lifetime = kOneSecondLifetime;
-  if ((components & wire::kPathByDgid) != 0) return multicast_path(plan, record, p_key);
+  if ((components & wire::kPathByDgid) != 0) {
+    return multicast_path(plan, record, p_key,
+                          (components & wire::kPathBySlid) != 0 ? from : std::nullopt);
+  }
 
   const auto exits = routing.path(*from, record.dlid);
   if (!exits) return {};

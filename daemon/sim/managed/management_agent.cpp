@@ -16,11 +16,11 @@ namespace {
 class ManagementAgent final : public Agent {
  public:
   // The plan is made for the fabric as the first request finds it.
-  explicit ManagementAgent(std::function<SubnetPlan(const FabricDraft&)> make_plan)
+  explicit ManagementAgent(std::function<SubnetPlan(const Delivery&)> make_plan)
       : make_plan_(std::move(make_plan)) {}
 
   std::optional<std::vector<uint8_t>> answer(const Delivery& delivery) override {
-    if (!plan_) plan_ = make_plan_(delivery.fabric);
+    if (!plan_) plan_ = make_plan_(delivery);
     const MadHeader header = *read_header(delivery.mad);
     if (header.mad_class == MadClass::sa) return answer_as_sa(delivery, *plan_, routing(delivery));
 
@@ -81,7 +81,7 @@ class ManagementAgent final : public Agent {
     return 0;
   }
 
-  std::function<SubnetPlan(const FabricDraft&)> make_plan_;
+  std::function<SubnetPlan(const Delivery&)> make_plan_;
   std::optional<SubnetPlan> plan_;
   std::optional<Routing> routing_;
   uint64_t revision_ = 0;
@@ -91,13 +91,14 @@ class ManagementAgent final : public Agent {
 }  // namespace
 
 std::shared_ptr<Agent> make_management_agent(bool demo) {
-  return std::make_shared<ManagementAgent>(
-      [demo](const FabricDraft& fabric) { return plan_subnet(fabric, demo); });
+  return std::make_shared<ManagementAgent>([demo](const Delivery& first) {
+    return demo ? plan_demo_subnet(first.fabric, first.requester) : plan_subnet(first.fabric);
+  });
 }
 
 std::shared_ptr<Agent> make_management_agent(SubnetPlan plan) {
   return std::make_shared<ManagementAgent>(
-      [plan = std::move(plan)](const FabricDraft&) { return plan; });
+      [plan = std::move(plan)](const Delivery&) { return plan; });
 }
 
 }  // namespace ibatlas::sim

@@ -19,7 +19,7 @@ PlannedGroup ipoib_group(const PlannedPartition& partition, uint16_t mlid, doubl
 
 // The first half of the hosts compute in 0x8001. In 0x8002 the first hosts serve storage, and the
 // rest are limited members, which reach those but not each other.
-void add_demo_partitions(const Atlas& atlas, SubnetPlan& plan) {
+void add_demo_partitions(const Atlas& atlas, PortRef local, SubnetPlan& plan) {
   constexpr size_t kServers = 2;
   constexpr size_t kSubscribers = 6;
   PlannedPartition compute{.p_key = 0x8001, .sl = 1};
@@ -37,9 +37,7 @@ void add_demo_partitions(const Atlas& atlas, SubnetPlan& plan) {
     }
   }
   // The SA shows a port only the groups of its own partitions.
-  if (const auto& origin = atlas.snapshot().origin) {
-    compute.is_full[*origin] = storage.is_full[*origin] = true;
-  }
+  compute.is_full[local] = storage.is_full[local] = true;
   plan.groups.push_back(ipoib_group(compute, kFirstMlid + 1, 2.5));
   plan.groups.push_back(ipoib_group(storage, kFirstMlid + 2, 10));
   plan.groups.push_back(std::move(feed));
@@ -59,24 +57,26 @@ PlannedGroup make_group(Gid mgid, uint16_t mlid, uint16_t p_key, uint8_t sl, dou
            .scope_state = 0x20}};
 }
 
-SubnetPlan plan_subnet(const FabricDraft& fabric, bool demo) {
-  SubnetPlan plan;
+SubnetPlan plan_subnet(const FabricDraft& fabric) {
   PlannedPartition everyone{.p_key = kDefaultPartition};
-  std::vector<PortRef> between_switches;
   for (const auto& [guid, node] : fabric.nodes()) {
     for (const Port& port : node.ports) {
-      if (!port.peer) continue;
-      if (!node.is_switch()) {
-        everyone.is_full[{guid, port.number}] = true;
-      } else if (fabric.nodes().at(port.peer->node).is_switch()) {
-        between_switches.push_back({guid, port.number});
-      }
+      if (port.peer && !node.is_switch()) everyone.is_full[{guid, port.number}] = true;
     }
   }
-  plan.groups.push_back(ipoib_group(everyone, kFirstMlid, 10));
-  if (!demo) return plan;
-  add_demo_partitions(*make_atlas(fabric.snapshot()), plan);
-  if (!between_switches.empty()) plan.failing_port = between_switches[between_switches.size() / 3];
+  return {.groups = {ipoib_group(everyone, kFirstMlid, 10)}};
+}
+
+SubnetPlan plan_demo_subnet(const FabricDraft& fabric, PortRef local) {
+  SubnetPlan plan = plan_subnet(fabric);
+  const AtlasPtr atlas = make_atlas(fabric.snapshot());
+  add_demo_partitions(*atlas, local, plan);
+  std::vector<Link> trunks = links_of(atlas->snapshot());
+  std::erase_if(trunks, [&](const Link& link) {
+    return !fabric.nodes().at(link.a.node).is_switch() ||
+           !fabric.nodes().at(link.b.node).is_switch();
+  });
+  if (!trunks.empty()) plan.failing_port = trunks[trunks.size() * 5 / 8].a;
   return plan;
 }
 

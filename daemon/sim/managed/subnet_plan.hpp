@@ -36,7 +36,9 @@ struct SubnetPlan {
 // A group of MTU 2048 without members.
 PlannedGroup make_group(Gid mgid, uint16_t mlid, uint16_t p_key, uint8_t sl, double gbps);
 
-// With IPoIB in the default partition, as OpenSM sets a subnet up; and for the demo, more.
-SubnetPlan plan_subnet(const FabricDraft& fabric, bool demo);
+// With IPoIB in the default partition, as OpenSM sets a subnet up.
+SubnetPlan plan_subnet(const FabricDraft& fabric);
+// The same and more, all of which can be seen from `local`.
+SubnetPlan plan_demo_subnet(const FabricDraft& fabric, PortRef local);
 
 }  // namespace ibatlas::sim

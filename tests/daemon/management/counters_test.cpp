@@ -73,7 +73,7 @@ TEST(Counters, ThatHaveStoppedAreSaturatedAndNeverARateOfZero) {
   ASSERT_EQ(fabric.findings.size(), 1U);
   EXPECT_EQ(fabric.findings[0].severity, Severity::info);
   EXPECT_THAT(fabric.port_metrics(),
-              HasSubstr("ibatlas_port_counter_saturated" + fabric.labels("leaf-1", 2) +
+              HasSubstr("ibatlas_port_saturated" + fabric.labels("leaf-1", 2) +
                         ",counter=\"symbol_error\"} 1\n"));
 }
 

@@ -14,7 +14,7 @@ using testing::IsEmpty;
 
 TEST(FieldQuestion, WhyDoesThePathSay20WhenThePartitionHasRate2) {
   const FabricDraft draft = two_leaves({4, Speed::ddr});
-  sim::SubnetPlan plan = sim::plan_subnet(draft, false);
+  sim::SubnetPlan plan = sim::plan_subnet(draft);
   plan.partitions = {
       {0x8001, 1, {{draft.at("node01 mlx5_0"), true}, {draft.at("node03 mlx5_0"), true}}}};
   plan.groups.push_back(sim::make_group(ipoib_broadcast_gid(0x8001), 0xc001, 0x8001, 1, 2.5));
@@ -34,6 +34,9 @@ TEST(FieldQuestion, WhyDoesThePathSay20WhenThePartitionHasRate2) {
   EXPECT_EQ(to_group["rate_gbps"], 2.5);
   EXPECT_EQ(to_group["sa"]["rate_gbps"], 2.5);
   EXPECT_EQ(to_group["mtu_bytes"], 2048);
+  EXPECT_THAT(notes_of(to_group), HasSubstr("node01 mlx5_0 has not joined"));
+  EXPECT_THAT(notes_of(fabric.path({"node01", "ff12:401b:ffff::ffff:ffff"})),
+              testing::Not(HasSubstr("has not joined")));
 
   EXPECT_THAT(notes_of(fabric.path({"node01", "node03"})), HasSubstr("the SA chose 0x8001"));
   EXPECT_THAT(fabric.path({"node01", "node02", "0x8001"})["sa_error"].get<std::string>(),
@@ -43,7 +46,7 @@ TEST(FieldQuestion, WhyDoesThePathSay20WhenThePartitionHasRate2) {
 
 TEST(FieldQuestion, WhyCanIMulticastNoMoreThan4096Bytes) {
   const FabricDraft draft = two_leaves();
-  sim::SubnetPlan plan = sim::plan_subnet(draft, false);
+  sim::SubnetPlan plan = sim::plan_subnet(draft);
   plan.groups[0].record.mtu = 0x85;
   InspectedFabric fabric(draft, plan);
 

@@ -60,7 +60,7 @@ inline InspectorSettings no_polling(std::optional<uint64_t> sa_key = {}) {
 // The inspector on the real engine and a simulated fabric, in virtual time, after one sweep.
 struct InspectedFabric : Rig {
   explicit InspectedFabric(const FabricDraft& draft, InspectorSettings settings = no_polling())
-      : InspectedFabric(draft, sim::plan_subnet(draft, false), std::move(settings)) {}
+      : InspectedFabric(draft, sim::plan_subnet(draft), std::move(settings)) {}
   InspectedFabric(const FabricDraft& draft, sim::SubnetPlan plan,
                   InspectorSettings settings = no_polling())
       : Rig(draft) {

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 // The default group, then `count` more at every third MLID, each joined by node01 and node03.
 sim::SubnetPlan many_groups(const FabricDraft& draft, unsigned count) {
-  sim::SubnetPlan plan = sim::plan_subnet(draft, false);
+  sim::SubnetPlan plan = sim::plan_subnet(draft);
   for (unsigned index = 1; index <= count; ++index) {
     plan.groups.push_back(sim::make_group({0xff15ULL << 48, index}, kFirstMlid + 3 * index,
                                           kDefaultPartition, 0, 100));
@@ -30,7 +30,7 @@ void drop_rmpp(const MadHeader& header, const sim::Delivery&, MaybeMad& reply) {
 
 TEST(Partitions, ListFullAndLimitedMembers) {
   const FabricDraft draft = two_leaves();
-  sim::SubnetPlan plan = sim::plan_subnet(draft, false);
+  sim::SubnetPlan plan = sim::plan_subnet(draft);
   plan.partitions = {{0x8002,
                       2,
                       {{draft.at("node01 mlx5_0"), true},

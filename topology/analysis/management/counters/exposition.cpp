@@ -141,7 +141,7 @@ std::vector<PortFamily> port_families() {
   }
   families.push_back(
       {"ibatlas_port_up", "1 if the port has a link, 0 if it is down.", {}, write_up});
-  families.push_back({"ibatlas_port_counter_saturated",
+  families.push_back({"ibatlas_port_saturated",
                       "1 for a counter that has stopped at its maximum.",
                       {},
                       write_saturated});
@@ -250,16 +250,16 @@ std::string unhealthy_ports(const Atlas& atlas, const CounterTable& table) {
 
 std::string counter_totals_metrics(const Atlas& atlas, const CounterTable& table) {
   std::string out =
-      lone_metric("ibatlas_counter_polls_total", "Polls of the port counters.", table.polls);
+      lone_metric("ibatlas_pma_polls_total", "Polls of the port counters.", table.polls);
   if (!table.time) return out;
-  out += lone_metric("ibatlas_counter_poll_duration_seconds", "How long the last poll took.",
+  out += lone_metric("ibatlas_pma_poll_duration_seconds", "How long the last poll took.",
                      table.duration_seconds);
-  out += lone_metric("ibatlas_counter_poll_timestamp_seconds", "When the last poll ended.",
+  out += lone_metric("ibatlas_pma_poll_timestamp_seconds", "When the last poll ended.",
                      std::chrono::duration<double>(table.time->time_since_epoch()).count());
-  out += family_head("ibatlas_counter_ports", "Connected ports in the last poll.");
+  out += family_head("ibatlas_pma_ports", "Connected ports in the last poll.");
   out += fmt::format(
-      "ibatlas_counter_ports{{state=\"read\"}} {}\n"
-      "ibatlas_counter_ports{{state=\"unanswered\"}} {}\n",
+      "ibatlas_pma_ports{{state=\"read\"}} {}\n"
+      "ibatlas_pma_ports{{state=\"unanswered\"}} {}\n",
       table.connected_ports - table.unread_ports, table.unread_ports);
   return out + fabric_totals(table) + unhealthy_ports(atlas, table);
 }

@@ -18,8 +18,7 @@ constexpr std::array<std::string_view, 3> kOrderNames{"errors", "congestion", "u
 
 struct RankedLink {
   PortRef a;
-  double score = 0;
-  double tie_break = 0;
+  std::array<double, 3> scores{};  // Each breaks the ties of the one before.
 };
 
 RankedLink rank_link(const CounterTable& table, const Link& link, CounterOrder order) {
@@ -27,11 +26,12 @@ RankedLink rank_link(const CounterTable& table, const Link& link, CounterOrder o
   const LinkCounters counters(table, link);
   const double use = counters.utilization().value_or(kUnknown);
   const double wait = counters.transmit_wait_per_second().value_or(kUnknown);
-  if (order == CounterOrder::use) return {link.a, use, wait};
-  if (order == CounterOrder::congestion) return {link.a, wait, use};
+  if (order == CounterOrder::use) return {link.a, {use, wait}};
+  if (order == CounterOrder::congestion) return {link.a, {wait, use}};
   const auto total = counters.total_errors();
-  return {link.a, static_cast<double>(counters.recent_errors().value_or(0)),
-          total ? static_cast<double>(*total) : kUnknown};
+  return {link.a,
+          {static_cast<double>(counters.recent_errors().value_or(0)),
+           total ? static_cast<double>(*total) : kUnknown, use}};
 }
 
 std::optional<Link> link_from(const Snapshot& snapshot, PortRef end) {
@@ -137,7 +137,7 @@ TextStream ranking_stream(AtlasPtr atlas, CounterTablePtr table, CounterOrder or
   const auto first = ranked.begin() + static_cast<ptrdiff_t>(std::min(page.offset, total));
   const auto last = first + static_cast<ptrdiff_t>(count);
   std::partial_sort(ranked.begin(), last, ranked.end(), [](const auto& x, const auto& y) {
-    return std::tie(y.score, y.tie_break, x.a) < std::tie(x.score, x.tie_break, y.a);
+    return std::tie(y.scores, x.a) < std::tie(x.scores, y.a);
   });
 
   TextStream head = whole_json({{"by", kOrderNames[static_cast<size_t>(order)]},
