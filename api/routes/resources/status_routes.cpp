@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <chrono>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -23,7 +23,7 @@ Json sweep_json(const StoredSweep& sweep) {
   json["changed"] = sweep.changed;
   json["complete"] = sweep.complete;
   json["smps"] = sweep.smps;
-  json["duration_seconds"] = sweep.duration_seconds;
+  json["duration_seconds"] = std::round(sweep.duration_seconds * 1e6) / 1e6;
   json["time"] = sweep.time;
   json["cause"] = sweep.cause;
   return json;
