@@ -117,6 +117,7 @@ const SHORTCUTS = {
 document.addEventListener("keydown", (event) => {
   const action = SHORTCUTS[event.key];
   const typing = event.target instanceof Element && event.target.closest("input, select, dialog");
+  if (typing instanceof HTMLInputElement && event.key === "Escape") typing.blur();
   // Some keyboards need AltGr, which reads as Ctrl and Alt, for brackets.
   if (!action || typing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
   event.preventDefault();

@@ -161,7 +161,8 @@ export class Search {
     this.#field.value = "";
     this.#close();
     go(match.address);
-    byId("panel", HTMLElement).focus();
+    // Only one of the two is shown, and the sheet hands the focus on to the panel.
+    for (const id of ["sheet", "panel"]) byId(id, HTMLElement).focus();
   }
 
   /** @param {KeyboardEvent} event */
@@ -174,8 +175,6 @@ export class Search {
     } else if (event.key === "Enter") {
       if (this.#answered !== this.#field.value.trim()) await this.#update();
       this.#choose(this.#active);
-    } else if (event.key === "Escape") {
-      this.#field.blur();
     }
   }
 }

@@ -118,7 +118,7 @@ export class Timeline {
     }
     if (!isCurrent()) return;
     this.#shown = { past, status, at, from };
-    byId("timeline", HTMLElement).hidden = false;
+    byId("timeline", HTMLElement).inert = false;
     this.#showControls(past, at, from);
     this.#draw();
   }

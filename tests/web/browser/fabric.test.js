@@ -1,6 +1,7 @@
 // A simulated fabric with one slow uplink, and a host whose owner tries to attack its readers.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { firstPicture, paintedIn, search, shows } from "../support/browser.js";
 import { smallTree } from "../support/fabrics.js";
@@ -62,7 +63,7 @@ describe("the map", () => {
 
   it("pans and zooms with the mouse, and a click opens what is under it", () =>
     open("", async (page) => {
-      await firstPicture(page);
+      await shows(page, "#panel h2", "The fabric now");
       // The tooltip tells where a switch is.
       for (const key of ["m", "ArrowRight"]) await page.keyboard.press(key);
       const tooltip = await page.locator("#tooltip").boundingBox();
@@ -102,7 +103,8 @@ describe("search and detail", () => {
 
   it("leads from a finding to the port, with its peer, rate, counters and history", () =>
     open("#/findings", async (page) => {
-      await page.getByLabel("Filter").fill("spine-1");
+      await page.getByLabel("Filter").pressSequentially("spine-1", { delay: 20 });
+      await page.waitForURL(/q=spine-1$/);
       await page.locator("#sheet tbody tr").nth(1).waitFor({ state: "detached" });
       await page.getByRole("link", { name: /^leaf-1 port.5$/ }).click();
       await shows(
@@ -149,6 +151,28 @@ describe("search and detail", () => {
     }));
 });
 
+describe("the cabling table", () => {
+  it("says how to store a plan, and then lists the fixes", () =>
+    open("#/cabling", async (page) => {
+      await shows(page, "#sheet", "No cabling plan is stored");
+      const planned = smallTree();
+      planned.wireTo("node05 mlx5_0").aPort = 17;
+      await site.api("plans/site", { method: "PUT", body: planned.dump() });
+      await page.reload();
+      await shows(page, "#sheet .toolbar", "2 unplanned");
+      await page.getByRole("link", { name: "1 miswired" }).click();
+      await page.locator("#sheet tbody tr").nth(1).waitFor({ state: "detached" });
+      await shows(page, "#sheet tbody", "port 17");
+
+      const download = page.waitForEvent("download");
+      await page.getByRole("button", { name: "Download CSV" }).click();
+      assert.match(readFileSync(await (await download).path(), "utf8"), /miswired.*node05/);
+
+      await page.getByRole("link", { name: /^leaf-2 port.1$/ }).click();
+      await shows(page, "#panel .port", /Port 1.*node05 mlx5_0/);
+    }));
+});
+
 describe("a description that is markup", () => {
   it("stays text wherever it is shown", () =>
     open("", async (page) => {
@@ -164,6 +188,7 @@ describe("a description that is markup", () => {
       await page.getByLabel("Path to").fill("node16");
       await page.keyboard.press("Enter");
       await isText("#panel .hops");
+      await page.keyboard.press("Escape");
       await search(page, "leaf-2");
       await isText("#panel table");
       await page.locator("#tab-findings").click();

@@ -2,7 +2,6 @@
 // unplugged as well.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { paintedIn, shows } from "../support/browser.js";
 import { smallTree } from "../support/fabrics.js";
@@ -66,7 +65,7 @@ describe("the timeline", () => {
       assert.ok(!(await consequence.isVisible()));
       await page.locator("#panel summary", { hasText: "4 nodes removed" }).click();
       await consequence.click();
-      await shows(page, "#panel", "It is not in the later snapshot");
+      await shows(page, "#panel", "It has left the fabric");
       await shows(page, "#panel .port", /Peer\s*leaf-4/);
     }));
 
@@ -124,24 +123,5 @@ describe("a link", () => {
       await page.locator("#panel a", { hasText: "node05 mlx5_0 moved" }).click();
       await shows(page, "#moment", /2025-03-03 .* 2025-03-04/);
       await shows(page, "#panel h2", "2 changes");
-    }));
-});
-
-describe("the cabling table", () => {
-  it("says how to store a plan, and then lists the fixes", () =>
-    open("#/cabling", async (page) => {
-      await shows(page, "#sheet", "No cabling plan is stored");
-      await site.api("plans/site", { method: "PUT", body: dumps[0] });
-      await page.reload();
-      await page.getByRole("link", { name: "1 miswired" }).click();
-      await page.locator("#sheet tbody tr").nth(1).waitFor({ state: "detached" });
-      await shows(page, "#sheet tbody", "port 17");
-
-      const download = page.waitForEvent("download");
-      await page.getByRole("button", { name: "Download CSV" }).click();
-      assert.match(readFileSync(await (await download).path(), "utf8"), /miswired.*node05/);
-
-      await page.getByRole("link", { name: /^leaf-2 port.17$/ }).click();
-      await shows(page, "#panel .port", /Port 17.*node05 mlx5_0/);
     }));
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { afterEach, it } from "node:test";
-import { shows } from "../support/browser.js";
+import { paintedIn, shows } from "../support/browser.js";
 import { smallTree } from "../support/fabrics.js";
 import { siteAndBrowser } from "../support/suite.js";
 
@@ -38,9 +38,10 @@ it("keeps its picture while the daemon is away, and then shows the gap and the c
     await shows(page, "#notice", "The daemon does not answer. This is how things stood at");
     await shows(page, "#panel .figures", /hosts\s*16/);
 
-    sketch.unplug("node16 mlx5_0");
+    sketch.unplug("leaf-4");
     await site.serve(...simulating(sketch));
-    await shows(page, "#panel", /hosts\s*15.*Recent changes.*node16/);
+    await shows(page, "#panel", /hosts\s*12.*leaf-4 is gone.*Recent changes.*leaf-4/);
+    assert.ok((await paintedIn(page, "critical")) > 100, "the lost leaf is still on the map");
     await shows(page, "#health", "Swept");
     await shows(page, "#axis .gap", "Not watched for");
     assert.equal(await page.innerText("#notice"), "");

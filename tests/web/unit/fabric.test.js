@@ -87,7 +87,16 @@ test("a diff keeps what has left, and marks both places of a moved cable", () =>
     rate_gbps: null,
   };
 
-  overlay.markChanges([{ id: 1, kind: "link_moved", cause: null, text: "", link }]);
+  overlay.markChanges([
+    { id: 1, kind: "link_moved", cause: null, text: "", link },
+    {
+      id: 2,
+      kind: "node_removed",
+      cause: null,
+      text: "",
+      node: { ...end("leaf-4", 0), port: null },
+    },
+  ]);
 
   assert.deepEqual(marked(overlay), [
     "leaf-4: removed",
@@ -127,4 +136,17 @@ test("trouble is marked where it is, and the gravest wins", () => {
     "node05 mlx5_0: warning",
     "spine-2: warning",
   ]);
+});
+
+test("swapped cables leave nothing behind that looks removed", () => {
+  const sketch = smallTree();
+  const earlier = sketch.map();
+  sketch.wireTo("node01 mlx5_0").aPort = 2;
+  sketch.wireTo("node02 mlx5_0").aPort = 1;
+  const [leaf] = buildFabric(sketch.map(), earlier).units;
+
+  assert.deepEqual(
+    leaf.ends.map(({ b }) => b.host),
+    ["node02", "node01", "node03", "node04"],
+  );
 });
