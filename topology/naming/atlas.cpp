@@ -1,6 +1,5 @@
 #include "topology/naming/atlas.hpp"
 
-#include <mutex>
 #include <unordered_map>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -8,37 +7,9 @@
 
 #include "topology/model/text.hpp"
 #include "topology/naming/groups.hpp"
-#include "topology/naming/tiers.hpp"
+#include "topology/naming/indexes.hpp"
 
 namespace ibatlas {
-
-struct Atlas::Indexes {
-  // A value that is made once, by whichever thread first needs it.
-  template <typename T>
-  class Lazy {
-   public:
-    template <typename Make>
-    const T& get(const Make& make) {
-      std::call_once(once_, [&] { value_ = make(); });
-      return value_;
-    }
-
-   private:
-    std::once_flag once_;
-    T value_;
-  };
-
-  Lazy<Wiring> wiring;
-  Lazy<std::vector<uint8_t>> tiers;
-  Lazy<std::vector<Host>> hosts;
-  Lazy<boost::unordered_flat_map<std::string, const Host*>> host_by_name;
-  Lazy<std::vector<Chassis>> chassis;
-  Lazy<std::unordered_map<Guid, const Chassis*>> chassis_by_chip;
-
-  const std::vector<uint8_t>& tiers_of(const Atlas& atlas) {
-    return tiers.get([&] { return infer_tiers(atlas.snapshot(), atlas.wiring()); });
-  }
-};
 
 Atlas::Atlas(SnapshotPtr snapshot, NamingPtr naming, NameMapPtr remembered)
     : snapshot_(std::move(snapshot)),
@@ -166,6 +137,7 @@ void Atlas::warm() const {
   has_tiers();
   find_host({});
   chassis_of({});
+  indexes_->directory_of(*this);
 }
 
 AtlasPtr make_atlas(SnapshotPtr snapshot, NamingPtr naming, NameMapPtr remembered) {

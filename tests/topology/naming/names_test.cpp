@@ -170,6 +170,11 @@ TEST_F(Lookup, SearchPutsExactMatchesFirst) {
   EXPECT_EQ(found[4]->description, "big-gpu02 mlx5_0");
   EXPECT_EQ(atlas->search(to_string(adapter)).at(0)->guid, adapter);
   EXPECT_TRUE(atlas->search("nothing").empty());
+  EXPECT_TRUE(atlas->search("mlx5_0\ngpu02").empty());
+  EXPECT_EQ(atlas->search("").size(), fabric.nodes().size());
+  for (const auto& [guid, node] : fabric.nodes()) {
+    EXPECT_EQ(atlas->resolve(*node.description)->nodes, std::vector{guid});
+  }
 }
 
 }  // namespace
