@@ -106,6 +106,20 @@ TEST_F(Events, AFlappingLinkIsOneLine) {
   EXPECT_NE(live.find("is flapping"), std::string::npos);
 }
 
+TEST_F(Events, RebootsAreNoFlap) {
+  const FabricDraft whole = fabric = test::rail_fabric(4);
+  last = test::swept(fabric);
+  for (int boot = 0; boot < 4; ++boot) {
+    for (const char* leaf : {"rail-0", "rail-1", "rail-2", "rail-3"})
+      fabric.unplug(fabric.at(leaf, 3));
+    sweep();
+    fabric = whole;
+    sweep();
+  }
+  EXPECT_EQ(live.find("flap"), std::string::npos) << live;
+  EXPECT_TRUE(live.starts_with("2026-03-01 12:00:10Z  - 4 adapters removed: gpu03\n")) << live;
+}
+
 TEST_F(Events, OutagesFarApartAreNoFlap) {
   for (int day = 0; day < 3; ++day) {
     flap(fabric.at("leaf-2", 21), 1);

@@ -180,6 +180,14 @@ TEST_F(Checks, AFabricWithoutAManagerIsOneFinding) {
                                         "links that come up stay in Init"});
 }
 
+TEST_F(Checks, AManagerThatDoesNotAnswerMayStillBeMaster) {
+  Snapshot snapshot = test::swept(fabric);
+  snapshot.managers->front().state.reset();
+  EXPECT_EQ(report_on(snapshot),
+            Report{"warning no_master_sm: no master subnet manager was found among what answers; "
+                   "the one on node01 mlx5_0 does not answer"});
+}
+
 TEST_F(Checks, TwoMasters) {
   Snapshot snapshot = test::swept(fabric);
   snapshot.managers->push_back({fabric.at("leaf-2", 0), SmState::standby});
@@ -253,6 +261,14 @@ TEST_F(Checks, AnAdapterOnAnotherRailsLeaf) {
   fabric.connect(fabric.at("gpu03 mlx5_2"), fabric.at("rail-1", 15));
   EXPECT_EQ(report(), Report{"warning wrong_rail: gpu03 mlx5_2 on rail-1 port 15 is on the wrong "
                              "rail: that leaf takes the mlx5_1 of other hosts"});
+}
+
+TEST_F(Checks, TwoCrossedRailsAreOneFinding) {
+  fabric = test::rail_fabric(8);
+  fabric.connect(fabric.at("gpu03 mlx5_2"), fabric.at("rail-1", 3));
+  fabric.connect(fabric.at("gpu03 mlx5_1"), fabric.at("rail-2", 3));
+  EXPECT_EQ(report(), Report{"warning wrong_rail: gpu03 mlx5_1 on rail-2 port 3 and gpu03 mlx5_2 "
+                             "on rail-1 port 3 are each on the other's rail"});
 }
 
 TEST_F(Checks, RenumberedDevicesAndStorageAdaptersAreOnNoWrongRail) {

@@ -55,17 +55,35 @@ BoutPtr follow_link(BoutsByPort& bouts, const Event& event) {
   return bout;
 }
 
+// What comes and goes with a switch, or with several adapters of a host, is no story of one link.
+std::unordered_set<int64_t> larger_stories(std::span<const Event> events) {
+  std::unordered_map<std::string, size_t> lost_adapters;
+  for (const Event& event : events) {
+    const Change& change = event.change;
+    if (change.kind == ChangeKind::node_removed && change.node->host)
+      ++lost_adapters[*change.node->host];
+  }
+  std::unordered_set<int64_t> ids;
+  for (const Event& event : events) {
+    const Change& change = event.change;
+    const bool of_node = change.node && !change.node->port;
+    if ((of_node &&
+         (change.node->is_switch() || lost_adapters[change.node->host.value_or("")] > 1)) ||
+        (change.cause && ids.contains(*change.cause))) {
+      ids.insert(change.id);
+    }
+  }
+  return ids;
+}
+
 // The bout that each event of one snapshot is a part of, or null.
 std::vector<BoutPtr> follow_snapshot(BoutsByPort& bouts, std::span<const Event> events) {
   std::vector<BoutPtr> parts(events.size());
-  // What comes and goes with a switch is that switch's story.
-  std::unordered_set<int64_t> of_switches;
+  const std::unordered_set<int64_t> larger = larger_stories(events);
   for (size_t i = 0; i < events.size(); ++i) {
     const Change& change = events[i].change;
-    if ((change.node && !change.node->port && change.node->is_switch()) ||
-        (change.cause && of_switches.contains(*change.cause))) {
-      of_switches.insert(change.id);
-    } else if (change.kind == ChangeKind::link_removed || change.kind == ChangeKind::link_added) {
+    if (larger.contains(change.id)) continue;
+    if (change.kind == ChangeKind::link_removed || change.kind == ChangeKind::link_added) {
       parts[i] = follow_link(bouts, events[i]);
     }
   }
@@ -74,7 +92,7 @@ std::vector<BoutPtr> follow_snapshot(BoutsByPort& bouts, std::span<const Event> 
     const bool echo =
         change.kind == ChangeKind::node_added || change.kind == ChangeKind::node_removed ||
         change.kind == ChangeKind::port_state_changed || change.kind == ChangeKind::lid_changed;
-    if (echo && change.attached_to && !of_switches.contains(change.id)) {
+    if (echo && change.attached_to && !larger.contains(change.id)) {
       parts[i] = bout_at(bouts, change.attached_to->ref(), events[i].time);
     }
   }

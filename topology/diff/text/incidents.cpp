@@ -103,6 +103,13 @@ std::string count_text(const ChangeList& alike) {
                                  ? counted(alike.size(), "switch", "switches")
                              : type == NodeType::router ? counted(alike.size(), "router")
                                                         : counted(alike.size(), "adapter");
+  const auto same_step = [&](const Change* change) {
+    return change->from == alike[0]->from && change->to == alike[0]->to;
+  };
+  if (alike[0]->kind == ChangeKind::port_state_changed && std::ranges::all_of(alike, same_step)) {
+    return fmt::format("{} went from {} to {}", things, alike[0]->from.value_or(""),
+                       alike[0]->to.value_or(""));
+  }
   return fmt::format("{} {}", things, wording.verb);
 }
 

@@ -164,8 +164,7 @@ void check_invalid_lids(const Atlas& atlas, const std::vector<AddressedPort>& po
     findings.push_back({.kind = FindingKind::invalid_lid,
                         .text = fmt::format("{} has no valid LID (it reports {})",
                                             whereabouts_text(places), each.port->lid->value),
-                        .remedy = "Check that its driver is loaded, and look for its GUID in the "
-                                  "subnet manager's log.",
+                        .remedy = "Look for its GUID in the subnet manager's log.",
                         .places = std::move(places)});
   }
 }
@@ -218,9 +217,11 @@ void check_managers(const Atlas& atlas, Findings& findings) {
   std::vector<Place> others;
   std::vector<std::string> states;
   bool unsure = false;
+  bool all_answer = true;
   for (const SubnetManager& manager : *atlas.snapshot().managers) {
     const Node* node = atlas.snapshot().node(manager.port.node);
     const bool known = manager.state && node && !node->doubt;
+    all_answer = all_answer && known;
     // Whatever keeps us from a master's node has a finding of its own.
     unsure = unsure || (!known && manager.state == SmState::master);
     const Place place = atlas.place(manager.port);
@@ -238,11 +239,15 @@ void check_managers(const Atlas& atlas, Findings& findings) {
                         .places = masters,
                         .subject = "fabric"});
   } else if (masters.empty() && !unsure) {
+    // The master may be among what did not answer.
+    const bool proven = all_answer && atlas.snapshot().complete;
+    const std::string text = proven
+                                 ? "no subnet manager is master, so links that come up stay in Init"
+                                 : "no master subnet manager was found among what answers";
     findings.push_back({.kind = FindingKind::no_master_sm,
-                        .severity = Severity::critical,
-                        .text = "no subnet manager is master, so links that come up stay in Init" +
-                                (states.empty() ? "" : "; " + listed(states)),
-                        .remedy = "Start opensm, or the subnet manager of a switch.",
+                        .severity = proven ? Severity::critical : Severity::warning,
+                        .text = text + (states.empty() ? "" : "; " + listed(states)),
+                        .remedy = "Start or restart opensm, or the subnet manager of a switch.",
                         .places = others,
                         .subject = "fabric"});
   }

@@ -77,12 +77,30 @@ bool is_only_renumbered(const RailedHost& host, const Rails& rails) {
   return true;
 }
 
-Finding wrong_rail(const Atlas& atlas, const RailedAdapter& stray, std::string_view rail) {
-  std::vector<Place> places = whereabouts(atlas, atlas.node_at(stray.adapter));
+// An adapter on a leaf of `rail`, which is not its own.
+struct Stray {
+  const RailedAdapter* adapter = nullptr;
+  std::string_view rail;
+};
+
+Finding wrong_rail(const Atlas& atlas, const Stray& stray) {
+  std::vector<Place> places = whereabouts(atlas, atlas.node_at(stray.adapter->adapter));
   return {.kind = FindingKind::wrong_rail,
           .text = fmt::format("{} is on the wrong rail: that leaf takes the {} of other hosts",
-                              whereabouts_text(places), printable(rail)),
+                              whereabouts_text(places), printable(stray.rail)),
           .remedy = "Move the cable to a leaf of the adapter's own rail.",
+          .places = std::move(places)};
+}
+
+Finding crossed_rails(const Atlas& atlas, const Stray& one, const Stray& other) {
+  std::vector<Place> places = whereabouts(atlas, atlas.node_at(one.adapter->adapter));
+  const std::vector<Place> more = whereabouts(atlas, atlas.node_at(other.adapter->adapter));
+  std::string text = fmt::format("{} and {} are each on the other's rail", whereabouts_text(places),
+                                 whereabouts_text(more));
+  places.insert(places.end(), more.begin(), more.end());
+  return {.kind = FindingKind::wrong_rail,
+          .text = std::move(text),
+          .remedy = "Swap the two cables at the host.",
           .places = std::move(places)};
 }
 
@@ -97,14 +115,20 @@ void check_rails(const Atlas& atlas, Findings& findings) {
   for (const auto& [leaf, rail] : rails) rail_names.insert(rail);
 
   for (const RailedHost& host : hosts) {
+    std::vector<Stray> strays;
     for (const RailedAdapter& each : host) {
       const auto rail = rails.find(each.leaf);
       if (rail == rails.end() || rail->second == each.device) continue;
       // "HCA-3" and "mlx5_2" are two ways of naming, which cannot be compared.
       const bool comparable = device_stem(rail->second) == device_stem(each.device);
-      if (comparable && rail_names.contains(each.device) && !is_only_renumbered(host, rails)) {
-        findings.push_back(wrong_rail(atlas, each, rail->second));
-      }
+      if (comparable && rail_names.contains(each.device)) strays.push_back({&each, rail->second});
+    }
+    if (strays.empty() || is_only_renumbered(host, rails)) continue;
+    if (strays.size() == 2 && strays[0].rail == strays[1].adapter->device &&
+        strays[1].rail == strays[0].adapter->device) {
+      findings.push_back(crossed_rails(atlas, strays[0], strays[1]));
+    } else {
+      for (const Stray& stray : strays) findings.push_back(wrong_rail(atlas, stray));
     }
   }
 }
