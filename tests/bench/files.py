@@ -40,4 +40,5 @@ def rows(binary: Path) -> Iterator[Row]:
         failures = ["--fail", "leaf-00-00", "--fail", "spine-01-00", "--fail", "core-00-00"]
         yield at_most("`impact` of three switches on a dump of 67,200 ports",
                       _seconds(binary, "impact", dump.name, *failures), 1, " s")
-        yield at_most("Its single points of failure", _seconds(binary, "impact", dump.name), 1, " s")
+        yield at_most("Its single points of failure",
+                      _seconds(binary, "impact", dump.name), 1, " s")

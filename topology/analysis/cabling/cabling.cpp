@@ -110,6 +110,20 @@ class CablingJudge {
     return FoundCable{target.ref(), *port->peer};
   }
 
+  // Of a host whose adapter the plan leaves open, a cable that nothing accounts for; if possible,
+  // one to the switch at the `other` end.
+  std::optional<FoundCable> spare_cable(const Target& host, const Target& other) const {
+    std::optional<FoundCable> spare;
+    for (const Guid adapter : host.adapters) {
+      for (const Port& port : snapshot_.node(adapter)->ports) {
+        if (!port.peer || port.doubt || claimed_.contains(*port.peer)) continue;
+        if (!spare || port.peer->node == other.end.node)
+          spare = {{adapter, port.number}, *port.peer};
+      }
+    }
+    return spare;
+  }
+
   void judge(const WantedCable& cable) {
     for (const auto& [target, other] :
          {std::pair(&cable.a, &cable.b), std::pair(&cable.b, &cable.a)}) {
@@ -118,7 +132,7 @@ class CablingJudge {
       if (found) claim(*found);
       return add_unverifiable(cable, target->problem, found);
     }
-    const auto at_a = present_cable(cable.a);
+    const auto at_a = cable.a.is_port() ? present_cable(cable.a) : spare_cable(cable.a, cable.b);
     const auto at_b = present_cable(cable.b);
     if (!at_a && !at_b) return judge_empty_ends(cable);
     const auto is_free = [&](const auto& found) {
@@ -178,9 +192,12 @@ class CablingJudge {
           silent ? silence_at(*silent) : "neither end is in the part of the fabric that is known",
           std::nullopt);
     }
+    const bool both_absent =
+        cable.a.kind == Target::Kind::absent && cable.b.kind == Target::Kind::absent;
     add(CableStatus::missing, cable, std::nullopt,
-        fmt::format("connect {} to {}{}{}", phrase(cable.a), phrase(cable.b), remark(cable.a),
-                    remark(cable.b)));
+        fmt::format(
+            "connect {} to {}{}", phrase(cable.a), phrase(cable.b),
+            both_absent ? "; neither is in the fabric" : remark(cable.a) + remark(cable.b)));
   }
 
   std::string silence_at(const Target& target) const {

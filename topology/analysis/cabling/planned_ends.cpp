@@ -130,6 +130,10 @@ Target TargetFinder::on_host(const Nodes& adapters, const PlanEnd& end, std::str
     return at_port(first, static_cast<uint8_t>(*wanted.number));
   }
   if (names_are_alike) return absent_target(end);
+  if (wanted.device.find(' ') != std::string::npos) {
+    return unclear_target(end.device, fmt::format("{} is no name for an adapter of {}",
+                                                  excerpt(end.port), end.device));
+  }
   Target target{Target::Kind::host, {.name = *atlas_.host(first)}};
   for (const Node* adapter : adapters) target.adapters.push_back(adapter->guid);
   return target;

@@ -165,6 +165,11 @@ bool take_duplicate(LineCursor& cursor, std::vector<DuplicateGuid>& duplicates) 
 std::string printed_form(std::string_view name) {
   std::string printed = printable(name);
   std::ranges::replace(printed, '"', '\'');
+  // The reader takes a no-break space for a plain one.
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  for (size_t at = 0; (at = printed.find(kNoBreakSpace, at)) != std::string::npos;) {
+    printed.replace(at, kNoBreakSpace.size(), " ");
+  }
   return printed;
 }
 

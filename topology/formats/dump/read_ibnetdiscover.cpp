@@ -54,12 +54,15 @@ class IbnetdiscoverReader {
   }
 
  private:
-  // A terminal's log holds its control sequences, and those of a pager.
+  // A terminal's log holds control sequences, and a web page leaves no-break spaces.
   std::string_view without_escapes(std::string_view line) {
-    if (line.find('\x1b') == std::string_view::npos) return line;
+    constexpr size_t kNone = std::string_view::npos;
+    if (line.find('\x1b') == kNone && line.find('\xc2') == kNone) return line;
+    static const RE2 kNoBreakSpace(R"(\xc2\xa0)", RE2::Latin1);
     static const RE2 kEscape(R"(\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a]*\a|[=>]))", RE2::Latin1);
     cleaned_ = line;
     RE2::GlobalReplace(&cleaned_, kEscape, "");
+    RE2::GlobalReplace(&cleaned_, kNoBreakSpace, " ");
     return cleaned_;
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 // More lines than this are a blur, and take dot minutes.
 constexpr size_t kMostStrands = 300;
-// A tier with so few shapes is never folded into pods.
+// A tier with so few shapes is never folded.
 constexpr size_t kFewShapes = 8;
 constexpr size_t kNoShape = SIZE_MAX;
 
@@ -75,7 +75,10 @@ Diagram fold_shapes(const Atlas& atlas, const Diagram& diagram,
   std::map<std::pair<unsigned, std::set<size_t>>, size_t> positions;
   for (size_t index = 0; index < keys.size(); ++index) {
     const Shape& shape = diagram.shapes[index];
-    const auto [entry, added] = positions.try_emplace({shape.tier, keys[index]}, folded.size());
+    const auto in_tier = std::ranges::count(diagram.shapes, shape.tier, &Shape::tier);
+    const bool stays = static_cast<size_t>(in_tier) <= kFewShapes;
+    const auto [entry, added] =
+        positions.try_emplace({shape.tier, stays ? std::set{index} : keys[index]}, folded.size());
     if (added) folded.push_back({.tier = shape.tier});
     Shape& target = folded[entry->second];
     target.names.insert(target.names.end(), shape.names.begin(), shape.names.end());
@@ -103,9 +106,7 @@ std::vector<std::set<size_t>> pods_of_shapes(const Atlas& atlas, const Diagram& 
       joined = std::max(shape.tier, 2U);
       sets.join_tiers(atlas, 1, joined);
     }
-    const auto in_tier = std::ranges::count(diagram.shapes, shape.tier, &Shape::tier);
-    const NodeIndex first = shape.nodes.front();
-    pods.push_back({static_cast<size_t>(in_tier) <= kFewShapes ? first : sets.find(first)});
+    pods.push_back({sets.find(shape.nodes.front())});
   }
   return pods;
 }

@@ -14,7 +14,7 @@ namespace ibatlas {
 namespace {
 
 // Past this, labels would hide the lines; the tooltips of an SVG still have them.
-constexpr size_t kMostLabelledStrands = 64;
+constexpr size_t kMostLabelledStrands = 80;
 constexpr size_t kLabelWidth = 56;
 // Graphviz refuses a quoted string of more than 16 KiB.
 constexpr size_t kTooltipWidth = 2000;
@@ -99,9 +99,11 @@ std::string dot_text(const Atlas& atlas) {
       "  graph [{}, splines=false, outputorder=edgesfirst];\n"
       "  node [shape=box, style=filled, fillcolor=\"#dbeafe\", fontname=Helvetica, fontsize=11];\n"
       "  edge [color=\"#64748b{}\", fontname=Helvetica, fontsize=9];\n",
-      atlas.has_tiers() ? fmt::format("rankdir=LR, ranksep={}, nodesep=0.12", labelled ? 1 : 3)
-                        : "layout=neato, overlap=scale",
+      atlas.has_tiers()
+          ? fmt::format("rankdir=LR, ordering=out, ranksep={}, nodesep=0.12", labelled ? 1 : 3)
+          : "layout=neato, overlap=scale",
       labelled ? "" : "80");
+  if (atlas.has_tiers()) text += "  edge [tailport=e, headport=w];\n";
   text += switch_columns(atlas, diagram);
   std::string edges;
   for (const auto& [ends, strand] : diagram.strands) {

@@ -23,6 +23,7 @@ std::string cleaned_cell(std::string cell) {
       cell.replace(at, space.size(), " ");
     }
   }
+  std::erase(cell, '\0');
   std::string_view text = trim(cell);
   // Both are ways to make a spreadsheet keep "1/2" or "007" as text.
   if (text.size() >= 3 && text.starts_with("=\"") && text.ends_with('"')) {

@@ -63,6 +63,7 @@ std::string cell_at(const Cells& cells, Column column) {
 Result<PlanEnd> end_in_row(const Cells& cells, const EndColumns& columns) {
   PlanEnd end{cell_at(cells, columns.device), cell_at(cells, columns.port),
               cell_at(cells, columns.rack), cell_at(cells, columns.unit)};
+  if (end.unit.ends_with(".0")) end.unit.resize(end.unit.size() - 2);
   const std::string location = cell_at(cells, columns.location);
   if (!location.empty() && location != end.rack && location != end.unit) {
     end.rack += end.rack.empty() ? location : ", " + location;
@@ -82,9 +83,9 @@ bool is_other_medium(const Cells& cells, const SheetColumns& columns) {
   });
 }
 
-// A comment, or the rule under the heading of a Markdown table.
+// A comment, or Markdown's fence or rule under a heading.
 bool is_decoration(std::string_view text) {
-  static const RE2 kDecoration(R"(^(#([^\d]|$)|[|:\- ]*---[|:\- ]*(\r|\n|$)))", RE2::Latin1);
+  static const RE2 kDecoration(R"(^(#([^\d]|$)|```|[|:\- ]*---[|:\- ]*(\r|\n|$)))", RE2::Latin1);
   return RE2::PartialMatch({text.data(), std::min(text.size(), kMaxLineBytes)}, kDecoration);
 }
 

@@ -101,6 +101,14 @@ TEST(Cabling, TheWrongAdapterOfTheRightHostIsMiswired) {
             "1 ok, 1 miswired");
 }
 
+TEST(Cabling, AnInterfaceNameIsCheckedAsFarAsTheHost) {
+  const CablingReport report =
+      checked(base_draft(), kCvtHeading + "node-a,ib0,leaf-1,1\nnode-b,ib0,leaf-1,5\n");
+  EXPECT_EQ(tally(report), "1 ok, 1 miswired");
+  EXPECT_THAT(report.items.at(0).text, HasSubstr("leaf-1 port 2 to port 5"));
+  EXPECT_THAT(report.notes.at(0), HasSubstr("1 cable was checked only as far as the host"));
+}
+
 TEST(Cabling, SilentIsUnverifiableNotMissing) {
   FabricDraft draft = base_draft();
   draft.port({kLeaf, 3}).doubt = draft.port({kLeaf, 2}).doubt = draft.port({kNodeB, 1}).doubt =

@@ -72,6 +72,7 @@ TEST(ReadDump, LineEndingsAndWhiteSpaceDoNotMatter) {
     expect_base_fabric(replaced(kBaseDump, "\t", tab));
   expect_base_fabric(replaced(kBaseDump, "\n\n", "\n"));
   expect_base_fabric(kBaseDump.substr(0, kBaseDump.size() - 1));
+  expect_base_fabric(replaced(kBaseDump, " ", "\u00a0"));
   expect_base_fabric(as_utf16(kBaseDump));
   expect_base_fabric(as_utf16(kBaseDump, true));
 }
