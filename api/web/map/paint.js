@@ -40,11 +40,12 @@ function lettering({ pen, camera, layout }, units, prefix) {
     .map((unit) => unit.name)
     .filter((name) => name.startsWith(prefix))
     .reduce((a, b) => (b.length > a.length ? b : a));
+  const room = w - (units[0].director ? 12 : 2);
   const largest = Math.min(13, Math.floor(h - 2));
   for (const cut of ["", prefix]) {
     const size = Math.min(
       largest,
-      Math.floor((10 * (w - 2)) / pen.measure(longest.slice(cut.length), 10)),
+      Math.floor((10 * room) / pen.measure(longest.slice(cut.length), 10)),
     );
     if (size >= SMALLEST_TEXT + (cut === prefix ? 0 : 2)) {
       return { size: Math.min(size, Math.max(10, Math.round(13 * camera.scale))), cut };
@@ -183,7 +184,9 @@ function paintAdapterBadges({ pen, camera, layout, overlay }, unit) {
     if (mark && pitch >= 13) pen.badge(mark, middle(end), Math.min(BADGE + 4, pitch));
     else if (mark && !firsts.has(mark)) firsts.set(mark, end);
   }
-  if (firsts.size === 0 || overlay.marks.has(unit)) return;
+  // When all of them went with their switch, its own badge says enough.
+  const withSwitch = overlay.marks.has(unit) && unit.ends.every((end) => overlay.marks.has(end));
+  if (firsts.size === 0 || withSwitch) return;
   const gravest = [...firsts.keys()].reduce(graver);
   const shown = [...firsts].filter(([mark]) => mark === gravest || pitch >= 6);
   for (const [mark, end] of shown) pen.badge(mark, middle(end), BADGE - 2);

@@ -213,6 +213,7 @@ export function layOutTiers(fabric) {
   const gaps = Math.max(1, levels.length - 1);
   const gap = Math.max(
     LEAST_TIER_GAP,
+    height * 0.1,
     Math.min(spare / gaps, (width * (spread ? 0.4 : 0.14)) / gaps ** 0.5),
   );
   const allRows = rows.reduce((sum, each) => sum + each);
