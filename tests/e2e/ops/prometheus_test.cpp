@@ -103,17 +103,19 @@ TEST(Monitoring, ADeadLeafFiresOneAlertAndEveryDashboardQueryHasData) {
   ASSERT_LT(daemon.request("PUT", "/api/v1/plans/site", {"--data-binary", "@" + plan}).status, 300);
   const std::string fabric_alerts = R"(ALERTS{alertname=~"InfiniBand.*"})";
   ASSERT_FALSE(prometheus.await("ibatlas_cabling_plans == 1").empty());
-  EXPECT_EQ(prometheus.query(fabric_alerts), Json::array());
+  ASSERT_FALSE(prometheus.await("absent(" + fabric_alerts + ")").empty());
 
   ibsim.console({"Unlink " + ibsim.id("leaf-01-01")});
   daemon.sweep();
 
   ASSERT_FALSE(prometheus.await(R"(ALERTS{alertstate="firing", place="leaf-01-01"})").empty());
-  const Json alerts = prometheus.query(fabric_alerts);  // Those that are pending too.
-  ASSERT_EQ(alerts.size(), 1U) << alerts;
+  // Those that are pending count too. A scrape that times out takes them all away for a moment.
+  const Json alerts = prometheus.await(fmt::format("{0} and on () count({0}) == 1", fabric_alerts));
+  ASSERT_EQ(alerts.size(), 1U) << prometheus.query(fabric_alerts);
   EXPECT_EQ(alerts[0]["metric"]["alertname"], "InfiniBandSwitchMissing");
   EXPECT_EQ(alerts[0]["metric"]["severity"], "critical");
 
+  ASSERT_FALSE(prometheus.await("ibatlas_fabric_recent_errors").empty());  // A rise needs a start.
   ibsim.console({fmt::format("PerformanceSet {} PortCounters.SymbolErrorCounter=500",
                              ibsim.id("leaf-00-00", 3))});
   const Words queries = dashboard_queries(instance);
