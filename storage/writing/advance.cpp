@@ -21,7 +21,8 @@ std::vector<Change> advance_to(Connection& connection, Present& present, Snapsho
   Published& shown = present.shown;
   const StoredSnapshot previous{shown.snapshot, shown.atlas};
   next.id = next_snapshot_id(connection);
-  next.time = previous.atlas ? std::max(now, present.newest + Duration(1)) : now;
+  next.time =
+      previous.atlas ? std::max({now, present.newest + Duration(1), present.newest_finding}) : now;
   present.newest = *next.time;
   if (compare) present.memory.remember_names(previous.atlas->snapshot(), next, now);
   shown.remembered = present.memory.names();

@@ -67,8 +67,8 @@ std::optional<Time> Present::next_review(Time last) const {
 void Present::save(Connection& connection) {
   write_memory(connection, memory.take_edits());
   if (!reviewed) return;
-  const Time time = std::max(*std::exchange(reviewed, std::nullopt), newest);
-  if (saved_findings.update(connection, *shown.findings, time)) newest = time;
+  const Time time = std::max({*std::exchange(reviewed, std::nullopt), newest, newest_finding});
+  if (saved_findings.update(connection, *shown.findings, time)) newest_finding = time;
 }
 
 Present load_present(Connection& connection, NamingPtr naming, std::vector<Mute> mutes, Time now) {
@@ -89,8 +89,8 @@ Present load_present(Connection& connection, NamingPtr naming, std::vector<Mute>
                    shown.naming, shown.remembered);
     shown.atlas->warm();
     shown.confirmed = coverage_end(connection);
-    present.newest = std::max({latest->time, shown.confirmed.value_or(Time{}),
-                               newest_finding_time(connection).value_or(Time{})});
+    present.newest = std::max(latest->time, shown.confirmed.value_or(Time{}));
+    present.newest_finding = newest_finding_time(connection).value_or(Time{});
     findings = latest->source == SnapshotSource::import ? findings_of(*shown.atlas)
                                                         : read_findings(connection, Time::max());
   }

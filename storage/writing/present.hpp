@@ -21,8 +21,10 @@ struct Present {
   std::map<std::string, std::vector<Finding>> other_findings;  // By source.
   std::optional<Time> reviewed;  // When findings were last worked out, if not saved since.
   OpenFindings saved_findings;
-  // The newest time in the database. Nothing is dated before it, whatever the clock says.
+  // The newest times in the database: of a snapshot or a sweep, and of a finding. Nothing is dated
+  // before them, whatever the clock says.
   Time newest{};
+  Time newest_finding{};
   std::optional<int64_t> coverage;  // The stretch that the next sweep extends.
 
   // Works out findings. Does nothing without a snapshot.
