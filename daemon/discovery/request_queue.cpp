@@ -8,33 +8,33 @@ void RequestQueue::push(Request request) {
   const AgentId id = agent_of(request.query);
   const auto level = static_cast<size_t>(request.priority);
   Agent& agent = agents_[id];
+  agent.id = id;
   if (!request.urgent) {
     agent.waiting[level].push_back(std::move(request));
-    return give_turns(id, agent);
+    return give_turns(agent);
   }
   agent.waiting[level].push_front(std::move(request));
-  if (agent.in_turn[level]) std::erase(turns_[level], id);
-  turns_[level].push_front(id);
+  if (agent.in_turn[level]) std::erase(turns_[level], &agent);
+  turns_[level].push_front(&agent);
   agent.in_turn[level] = true;
 }
 
 std::optional<Request> RequestQueue::pop(Priority lowest) {
   for (size_t level = 0; level <= static_cast<size_t>(lowest); ++level) {
     while (!turns_[level].empty()) {
-      const AgentId id = turns_[level].front();
+      Agent& agent = *turns_[level].front();
       turns_[level].pop_front();
-      Agent& agent = agents_.at(id);
       agent.in_turn[level] = false;
       std::list<Request>& waiting = agent.waiting[level];
-      while (agent.in_flight < limit_(id) && !waiting.empty()) {
+      while (agent.in_flight < limit_(agent.id) && !waiting.empty()) {
         Request request = std::move(waiting.front());
         waiting.pop_front();
         if (request.wanted && !request.wanted()) continue;
         ++agent.in_flight;
-        give_turns(id, agent);
+        give_turns(agent);
         return request;
       }
-      forget_if_idle(id, agent);
+      forget_if_idle(agent);
     }
   }
   return std::nullopt;
@@ -43,8 +43,8 @@ std::optional<Request> RequestQueue::pop(Priority lowest) {
 void RequestQueue::release(AgentId id) {
   Agent& agent = agents_.at(id);
   --agent.in_flight;
-  give_turns(id, agent);
-  forget_if_idle(id, agent);
+  give_turns(agent);
+  forget_if_idle(agent);
 }
 
 std::vector<Request> RequestQueue::take_all() {
@@ -59,19 +59,19 @@ std::vector<Request> RequestQueue::take_all() {
   return all;
 }
 
-void RequestQueue::give_turns(AgentId id, Agent& agent) {
-  if (agent.in_flight >= limit_(id)) return;
+void RequestQueue::give_turns(Agent& agent) {
+  if (agent.in_flight >= limit_(agent.id)) return;
   for (size_t level = 0; level < kPriorities; ++level) {
     if (agent.in_turn[level] || agent.waiting[level].empty()) continue;
-    turns_[level].push_back(id);
+    turns_[level].push_back(&agent);
     agent.in_turn[level] = true;
   }
 }
 
-void RequestQueue::forget_if_idle(AgentId id, const Agent& agent) {
+void RequestQueue::forget_if_idle(const Agent& agent) {
   const bool idle = agent.in_flight == 0 && std::ranges::count(agent.in_turn, true) == 0 &&
                     std::ranges::all_of(agent.waiting, &std::list<Request>::empty);
-  if (idle) agents_.erase(id);
+  if (idle) agents_.erase(AgentId(agent.id));
 }
 
 }  // namespace ibatlas

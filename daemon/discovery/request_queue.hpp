@@ -38,7 +38,7 @@ struct AgentId {
   bool operator==(const AgentId&) const = default;
 };
 struct AgentIdHash {
-  size_t operator()(AgentId id) const { return id.node.value + static_cast<size_t>(id.mad_class); }
+  size_t operator()(AgentId id) const noexcept { return id.node.value + static_cast<size_t>(id.mad_class); }
 };
 inline AgentId agent_of(const Query& query) { return {query.node, query.mad_class}; }
 
@@ -63,17 +63,18 @@ class RequestQueue {
   static constexpr size_t kPriorities = 3;
 
   struct Agent {
+    AgentId id;
     std::array<std::list<Request>, kPriorities> waiting;
     std::array<bool, kPriorities> in_turn{};
     unsigned in_flight = 0;
   };
 
-  void give_turns(AgentId id, Agent& agent);
-  void forget_if_idle(AgentId id, const Agent& agent);
+  void give_turns(Agent& agent);
+  void forget_if_idle(const Agent& agent);
 
   Limit limit_;
   std::unordered_map<AgentId, Agent, AgentIdHash> agents_;
-  std::array<std::deque<AgentId>, kPriorities> turns_;
+  std::array<std::deque<Agent*>, kPriorities> turns_;
 };
 
 }  // namespace ibatlas

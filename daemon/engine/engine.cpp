@@ -40,7 +40,8 @@ Result<void> Engine::open() {
 }
 
 void Engine::close(const Error& reason) {
-  transport_.reset();
+  // This may be running on the transport's own receiver, which closing has to join.
+  loop_.post([closing = std::shared_ptr<Transport>(std::move(transport_))] {});
   window_.abandon();
   if (walk_) end_sweep(fail(reason));
 }

@@ -14,6 +14,7 @@ class FabricThread final : public EventLoop {
 
   Instant now() const override;
   void post(std::function<void()> task) override;
+  void run_or_post(std::function<void()> task) override;
   void at(Instant time, std::function<void()> task) override;
 
   // Lets the running task finish, and joins the thread. Call it from another thread.

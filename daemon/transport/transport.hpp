@@ -37,7 +37,8 @@ struct TransportEvents {
   std::function<void(Error)> lost;  // The device is gone. Destroy the transport and open another.
 };
 
-// An open local port. Used only from the fabric thread; destroying it closes the port.
+// An open local port. Used only from the fabric thread. Destroying it closes the port, and must not
+// be done from within one of its events.
 class Transport {
  public:
   virtual ~Transport() = default;

@@ -94,7 +94,8 @@ class Handle {
       std::vector<Incoming> batch;
       const int error = receive_batch(batch);
       if (!batch.empty()) {
-        loop.post([events, replies = std::move(batch)]() mutable {
+        // Handling them here saves waking another thread for nearly every MAD.
+        loop.run_or_post([events, replies = std::move(batch)]() mutable {
           if (const auto alive = events.lock()) alive->received(std::move(replies));
         });
       }
