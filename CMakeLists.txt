@@ -4,7 +4,7 @@ project(ibatlas VERSION 0.1.0 LANGUAGES CXX
 
 option(IBATLAS_TESTS "Build the tests" ON)
 option(IBATLAS_WERROR "Treat compiler warnings as errors" OFF)
-option(IBATLAS_UNITY "Compile each source folder as one unit, which is several times faster" ON)
+option(IBATLAS_UNITY "Compile sources in large units, which is several times faster" ON)
 option(IBATLAS_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(IBATLAS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 

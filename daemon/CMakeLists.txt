@@ -5,10 +5,6 @@ target_link_libraries(ibatlas_daemon
     Threads::Threads tomlplusplus::tomlplusplus)
 target_compile_definitions(ibatlas_daemon PRIVATE IBATLAS_VERSION="${PROJECT_VERSION}")
 
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
-  file(GLOB awaited CONFIGURE_DEPENDS main.cpp*)
-  return()
-endif()
 add_executable(ibatlas main.cpp)
 target_link_libraries(ibatlas PRIVATE ibatlas_daemon)
 set_target_properties(ibatlas PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -12,10 +12,6 @@ target_link_libraries(test_support PUBLIC ibatlas_topology GTest::gmock)
 
 # Makes the folder `name` the program <name>_tests, labelled `name` in CTest.
 function(ibatlas_add_tests name)
-  file(GLOB_RECURSE any CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT any)
-    return()
-  endif()
   add_executable(${name}_tests)
   ibatlas_add_sources(${name}_tests ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main ${ARGN})
@@ -28,13 +24,9 @@ ibatlas_add_tests(storage ibatlas_storage SQLite::SQLite3)
 ibatlas_add_tests(api ibatlas_api OpenSSL::SSL yaml-cpp ZLIB::ZLIB)
 ibatlas_add_tests(daemon ibatlas_daemon PkgConfig::IBMAD)
 ibatlas_add_tests(e2e ibatlas_daemon SQLite::SQLite3 yaml-cpp)
-if(TARGET e2e_tests)
-  add_dependencies(e2e_tests ibatlas)
-endif()
+add_dependencies(e2e_tests ibatlas manual)
 
 # Paths are read from a file at run time, so that they do not defeat the compiler cache.
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/source-dir CONTENT ${PROJECT_SOURCE_DIR})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
-  add_subdirectory(bench)
-endif()
+add_subdirectory(bench)

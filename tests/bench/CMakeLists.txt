@@ -1,4 +1,4 @@
 # The benchmarks build wire.cpp themselves. It is listed here to be compiled and linted in CI.
 add_library(wire_model OBJECT wire.cpp)
 
-include(history.cmake OPTIONAL)
+include(history.cmake)
