@@ -8,7 +8,7 @@ add_compile_options(-O0)
 add_library(test_support STATIC)
 ibatlas_add_sources(test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC ibatlas_topology GTest::gmock)
+target_link_libraries(test_support PUBLIC ibatlas_topology GTest::gmock yaml-cpp)
 
 # Makes the folder `name` the program <name>_tests, labelled `name` in CTest.
 function(ibatlas_add_tests name)
@@ -21,9 +21,9 @@ endfunction()
 
 ibatlas_add_tests(topology ZLIB::ZLIB)
 ibatlas_add_tests(storage ibatlas_storage SQLite::SQLite3)
-ibatlas_add_tests(api ibatlas_api OpenSSL::SSL yaml-cpp ZLIB::ZLIB)
+ibatlas_add_tests(api ibatlas_api OpenSSL::SSL ZLIB::ZLIB)
 ibatlas_add_tests(daemon ibatlas_daemon PkgConfig::IBMAD)
-ibatlas_add_tests(e2e ibatlas_daemon SQLite::SQLite3 yaml-cpp)
+ibatlas_add_tests(e2e ibatlas_daemon SQLite::SQLite3)
 add_dependencies(e2e_tests ibatlas manual)
 
 # Paths are read from a file at run time, so that they do not defeat the compiler cache.
