@@ -67,9 +67,14 @@ def _fabric(binary: Path, shape: str, ports: str, memory_mb: int, seconds: int) 
                 first = pick.randrange(1, SNAPSHOTS)
                 return diff(first, first + 1)
 
+            def look_up() -> str:
+                host, pod = f"node{pick.randint(1, 2800):05d}", pick.randrange(28)
+                return "/api/v1/nodes" + pick.choice([f"/{host}", f"/{host}%20mlx5_1", f"/leaf-{pod:02d}-07",
+                                                      f"/{pick.randint(1, 10_000)}", f"?q={host}"])
+
             for name, times in _latencies(daemon, {
                 "diff of neighbours": neighbours,
-                "node look-up": lambda: f"/api/v1/nodes/node{pick.randint(1, 2800):05d}%20mlx5_1",
+                "node look-up": look_up,
                 "`/status`": lambda: "/api/v1/status",
                 "`/metrics`": lambda: "/metrics",
             }).items():
