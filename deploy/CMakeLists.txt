@@ -27,7 +27,7 @@ install(FILES ibatlas.toml prometheus/alerts.yml prometheus/prometheus.yml grafa
   DESTINATION ${data}/ibatlas)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/openapi.yaml
-  DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+  DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 configure_file(install_for_prefix.cmake.in install_for_prefix.cmake @ONLY)
