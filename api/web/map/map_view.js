@@ -91,7 +91,10 @@ export class MapView {
     ]) {
       byId(id, HTMLElement).addEventListener("click", () => this.#onKey(key, false));
     }
-    new ResizeObserver(() => this.#paint()).observe(this.#canvas);
+    new ResizeObserver(() => {
+      const { clientWidth, clientHeight } = this.#canvas;
+      if (clientWidth !== camera.width || clientHeight !== camera.height) this.#paint();
+    }).observe(this.#canvas);
   }
 
   /**
