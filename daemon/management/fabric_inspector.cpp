@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <utility>
 
@@ -24,6 +25,7 @@ namespace ibatlas {
 namespace {
 
 constexpr size_t kMaxWaitingQuestions = 64;
+constexpr auto kFirstAtlasPatience = std::chrono::seconds(1);
 constexpr Micros kPathSpacing = std::chrono::milliseconds(10);
 
 Result<ListPage> page_of(const ListRequest& request) {
@@ -107,6 +109,7 @@ class Inspector final : public FabricInspector {
     adapters_ = std::move(adapters);
     if (atlas != atlas_) view_.reset();
     atlas_ = atlas;
+    observed_.notify_all();
     channel_.loop().post([this, atlas = std::move(atlas), findings = std::move(findings)] {
       pcie_findings_ = findings;
       if (poller_) poller_->observe(atlas);
@@ -161,6 +164,7 @@ class Inspector final : public FabricInspector {
     if (!page) return fail(page.error());
     const auto order = parse_counter_order(request.by.value_or("errors"));
     if (!order) return fail(order.error());
+    await_first_atlas();
     const auto [atlas, table] = counters_now();
     if (!atlas) return not_swept_yet();
     std::optional<Selection> only;
@@ -188,6 +192,12 @@ class Inspector final : public FabricInspector {
   }
 
  private:
+  // /readyz answers once the first snapshot is published, which is a moment before we are told.
+  void await_first_atlas() const {
+    std::unique_lock lock(mutex_);
+    observed_.wait_for(lock, kFirstAtlasPatience, [this] { return atlas_ != nullptr; });
+  }
+
   std::pair<AtlasPtr, CounterTablePtr> counters_now() const {
     const std::lock_guard lock(mutex_);
     return {atlas_, table_};
@@ -195,6 +205,7 @@ class Inspector final : public FabricInspector {
 
   // Null before the first sweep. Its routes take a while to find, so that is done unlocked.
   FabricViewPtr current_view() {
+    await_first_atlas();
     std::unique_lock lock(mutex_);
     if (view_ || !atlas_) return view_;
     const AtlasPtr atlas = atlas_;
@@ -241,6 +252,7 @@ class Inspector final : public FabricInspector {
   const OnFindings on_findings_;
   std::atomic<size_t> waiting_ = 0;
 
+  mutable std::condition_variable observed_;
   mutable std::mutex mutex_;  // Guards these five.
   AtlasPtr atlas_;
   FabricViewPtr view_;

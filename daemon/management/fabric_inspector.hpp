@@ -35,7 +35,8 @@ class FabricInspector : public FabricReader {
                                                  OnFindings on_findings);
 
   // Call after every sweep and for every new atlas, from any thread but the fabric's: it reads
-  // sysfs. The first call starts the polling, and questions before it are refused.
+  // sysfs. The first call starts the polling, and a question before it waits a second and is then
+  // refused.
   virtual void observe(AtlasPtr atlas) = 0;
 };
 

@@ -16,6 +16,7 @@ def _poll(daemon: Served, number: int) -> Any:
     def latest() -> Any:
         return daemon.api("/counters?limit=1&node=leaf-00-00")["poll"]
 
+    wait_for(lambda: daemon.request("/api/v1/counters?limit=1")[0] == 200, "the first sweep")
     wait_for(lambda: latest()["count"] >= number, f"poll {number}", seconds=600, pause=0.5)
     poll = latest()
     if poll["unanswered_ports"]:
