@@ -90,7 +90,11 @@ Error follow_events(const ServerConnection& server, const Invocation& invocation
       sink(parser.parse(piece));
       return true;
     });
-    if (!parser.last_id().empty()) request.last_event_id = parser.last_id();
+    if (!parser.last_id().empty()) {
+      request.last_event_id = parser.last_id();
+      // An age, or "latest", would mean a later moment by now, and leave a gap.
+      std::erase_if(request.parameters, [](const auto& each) { return each.first == "since"; });
+    }
     has_connected = has_connected || connected;
     if (!ended && !has_connected) return ended.error();
     if (!ended && !may_pass(ended.error())) {

@@ -86,7 +86,8 @@ TEST_F(ClientCommands, HistoryOfAJobCoversItsUplinksButNotItsNeighbours) {
 TEST_F(ClientCommands, WatchResumesAcrossARestartWithoutAGapOrARepeat) {
   serve();
   const std::string url = daemon_->url();
-  Process lines(ibatlas_command({"watch", "--server", url, "--format", "json"}));
+  Process lines(
+      ibatlas_command({"watch", "--server", url, "--format", "json", "--since", "latest"}));
   Process text(ibatlas_command({"watch", "--server", url}));
   ASSERT_TRUE(lines.says("watching") && text.says("watching"));
   stage({unlink("leaf-2", 5)});
