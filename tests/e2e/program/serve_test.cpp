@@ -9,6 +9,7 @@
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 
+#include "tests/e2e/program/endless_sweep.hpp"
 #include "tests/support/daemon.hpp"
 #include "topology/formats/json_values.hpp"
 
@@ -175,7 +176,7 @@ TEST_F(Serve, ABackupReplacesOnlyAnEarlierBackup) {
 }
 
 TEST_F(Serve, SigtermInMidSweepStoresNothingOfIt) {
-  Daemon daemon(on_history({"--simulate", "fattree:24x12", "-o", "1"}));
+  Daemon daemon(on_history(endless_sweep(folder_)));
   ASSERT_TRUE(eventually([&] { return daemon.api("status")["sweeping"] == true; }));
 
   const Finished end = daemon.stop();

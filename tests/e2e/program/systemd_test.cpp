@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "tests/e2e/program/endless_sweep.hpp"
 #include "tests/support/daemon.hpp"
 #include "tests/support/ibsim.hpp"
 #include "tests/support/notify_socket.hpp"
@@ -54,7 +55,8 @@ TEST_F(UnderSystemd, ItReportsReadyStatusReloadingAndStoppingInOrder) {
 }
 
 TEST_F(UnderSystemd, ALongFirstSweepIsReadyAndFeedsTheWatchdog) {
-  Daemon daemon({"--simulate", "fattree:32x16", "-o", "1"}, supervised());
+  const TempDir folder;
+  Daemon daemon(endless_sweep(folder), supervised());
 
   // The tenth comes later than a heartbeat from before the sweep could be taken as fresh.
   ASSERT_TRUE(systemd_.hears("WATCHDOG=1", 10));
