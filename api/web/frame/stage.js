@@ -122,7 +122,9 @@ export class Stage {
     this.search.fabric = scene.fabric;
     await Promise.all([
       this.#showView({ route, scene, status }, moved, isCurrent),
-      this.timeline.show(scene, status, refresh, isCurrent),
+      this.timeline
+        .show(scene, status, refresh, isCurrent)
+        .catch((error) => this.timeline.showFailure(error)),
     ]);
     if (!isCurrent()) return;
     showFindingCounts(scene);

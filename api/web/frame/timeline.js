@@ -1,10 +1,10 @@
 // The timeline: snapshots as ticks, gaps where nobody was watching, and a handle for each of the
 // one or two snapshots that are shown.
 
-import { get } from "../data/client.js";
+import { ApiError, get } from "../data/client.js";
 import { currentRoute, go, href } from "../route.js";
 import { byId, h, render, svg } from "../ui/dom.js";
-import { count, dateAndTime, duration, shortTime } from "../ui/words.js";
+import { count, dateAndTime, duration, sentence, shortTime } from "../ui/words.js";
 import { healthOf } from "./health.js";
 import { gapsIn, ticksIn, windowOf } from "./time_axis.js";
 
@@ -121,6 +121,16 @@ export class Timeline {
     byId("timeline", HTMLElement).inert = false;
     this.#showControls(past, at, from);
     this.#draw();
+  }
+
+  /**
+   * The view above is worth having without its timeline, and the next refresh tries again.
+   * @param {unknown} error
+   */
+  showFailure(error) {
+    if (!(error instanceof ApiError)) throw error;
+    byId("timeline", HTMLElement).inert = false;
+    render(byId("moment", HTMLElement), `Cannot read the history. ${sentence(error.message)}`);
   }
 
   /**

@@ -123,3 +123,17 @@ it("says that it is loading, and that it failed, and recovers by itself", async 
     { prepare: (page) => page.route("**/api/v1/map?*", (route) => hold(route), { times: 1 }) },
   );
 });
+
+it("shows the map even if the timeline cannot be read", async () => {
+  await site.serve(...simulating(smallTree()));
+  await open(
+    "",
+    async (page) => {
+      await shows(page, "#moment", "Cannot read the history");
+      await shows(page, "#panel h2", "The fabric now");
+      await page.unroute("**/api/v1/snapshots?*");
+      await shows(page, "#moment", /^now$/);
+    },
+    { prepare: (page) => page.route("**/api/v1/snapshots?*", (route) => route.abort()) },
+  );
+});
