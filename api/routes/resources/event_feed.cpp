@@ -16,10 +16,8 @@ class EventFeed : public http::Feed {
   EventFeed(const History& history, EventQuery query)
       : history_(history), query_(std::move(query)) {
     query_.range.limit = kEventsPerRead;
-    if (query_.after || query_.range.since) return;
-    query_.after = history_.last_event_id();
-    // Lets a client resume from here, even if it loses the stream before the first event.
-    http::append_event(greeting_, {.id = std::to_string(*query_.after)});
+    owes_id_ = !query_.after;
+    if (!query_.after && !query_.range.since) query_.after = history_.last_event_id();
   }
 
   void start(std::function<void()> wake) override {
@@ -39,6 +37,10 @@ class EventFeed : public http::Feed {
     }
     // Moving past what the filters left out spares reading it again.
     if (!page->next && (page->items.empty() || *query_.after < newest)) query_.after = newest;
+    // Lets a client resume from here, even if it loses the stream before the first event.
+    if (std::exchange(owes_id_, false) && page->items.empty()) {
+      http::append_event(out, {.id = std::to_string(query_.after.value_or(newest))});
+    }
   }
 
   std::string heartbeat() const override { return ": still here\n\n"; }
@@ -47,6 +49,7 @@ class EventFeed : public http::Feed {
   const History& history_;
   EventQuery query_;
   std::string greeting_ = ": ibatlas events\n\n";
+  bool owes_id_ = false;
   std::shared_ptr<void> subscription_;
 };
 

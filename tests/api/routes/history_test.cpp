@@ -120,6 +120,14 @@ TEST_F(HistoryRoutes, StreamResumesWithoutAGapEvenBeforeItsFirstEventAndAcrossAR
   EXPECT_EQ(drain(*follow("?since=2026-01-01")).size(), resumed.size());
 }
 
+TEST_F(HistoryRoutes, StreamFromATimeGivesAPositionEvenIfNothingHasHappenedSince) {
+  move_adapter("node02 mlx5_0", "leaf-1", 5);
+  EXPECT_EQ(drain(*follow("?since=2030-01-01")).size(), 0);
+  const http::Headers resume{{"Last-Event-ID", parser_.last_id()}};
+  move_adapter("node02 mlx5_0", "leaf-1", 6);
+  EXPECT_EQ(column(drain(*follow("", resume)), "snapshot"), "3");
+}
+
 TEST_F(HistoryRoutes, StreamRefusesAPositionThatItNeverGave) {
   EXPECT_EQ(status_of("GET", "/api/v1/events/stream", {{"Last-Event-ID", "999"}}), 404);
   EXPECT_EQ(status_of("GET", "/api/v1/events/stream", {{"Last-Event-ID", "x"}}), 400);
