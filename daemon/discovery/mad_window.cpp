@@ -113,10 +113,10 @@ void MadWindow::receive(Incoming incoming, Instant now) {
     }
     reply.mad.resize(kMadBytes);
   }
-  on_answer(flight, std::move(reply), now);
+  on_answer(flight, reply, now);
 }
 
-void MadWindow::on_answer(Flights::iterator flight, Reply reply, Instant now) {
+void MadWindow::on_answer(Flights::iterator flight, const Reply& reply, Instant now) {
   if ((reply.status & kStatusBusy) != 0) {
     ++traffic_.busy_replies;
     if (flight->resends < kMostResends) {

@@ -65,7 +65,7 @@ class MadWindow {
   unsigned limit_for(AgentId agent) const;
   Flights::iterator find(const MadHeader& header);
   void on_silence(Flights::iterator flight, Instant now);
-  void on_answer(Flights::iterator flight, Reply reply, Instant now);
+  void on_answer(Flights::iterator flight, const Reply& reply, Instant now);
   void finish(Flights::iterator flight, const Reply& reply);
 
   WindowSettings settings_;

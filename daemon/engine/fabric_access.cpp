@@ -102,8 +102,7 @@ class ThreadedAccess final : public FabricAccess {
  private:
   Result<std::unique_ptr<Transport>> open(TransportEvents events) {
     if (simulation_) return simulation_->open(*thread_, std::move(events));
-    auto transport =
-        open_umad_transport(system_umad_library(), *thread_, options_.port, std::move(events));
+    auto transport = open_umad_transport(system_umad_library(), *thread_, options_.port, events);
     // Keep to this port from now on: another may lead to another fabric.
     if (transport) options_.port.preferred = (*transport)->local_port().guid;
     return transport;

@@ -59,7 +59,7 @@ Result<void> run_daemon(const Flags& flags, const OnServing& on_serving) {
   if (!opened) return fail(opened.error());
   Service& service = **opened;
   await_local_port(service, signals);
-  if (const Result<void> begun = service.begin_serving(); !begun) return begun;
+  if (Result<void> begun = service.begin_serving(); !begun) return begun;
   on_serving(*settings, service.url());
   supervise(service, flags, signals);
   return {};

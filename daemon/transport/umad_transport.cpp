@@ -216,7 +216,7 @@ class UmadTransport final : public Transport {
 
 Result<std::unique_ptr<Transport>> open_umad_transport(UmadLibrary& library, EventLoop& loop,
                                                        const PortChoice& choice,
-                                                       TransportEvents events) {
+                                                       const TransportEvents& events) {
   const auto pairs = usable_ports(library.ports(), choice);
   if (!pairs) return fail(pairs.error());
   std::optional<Error> first_error;

@@ -10,6 +10,6 @@ namespace ibatlas {
 // `loop`: Asio cannot watch ibsim's descriptors, and one path serves hardware too.
 Result<std::unique_ptr<Transport>> open_umad_transport(UmadLibrary& library, EventLoop& loop,
                                                        const PortChoice& choice,
-                                                       TransportEvents events);
+                                                       const TransportEvents& events);
 
 }  // namespace ibatlas

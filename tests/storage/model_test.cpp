@@ -28,7 +28,9 @@ class NaiveHistory : public RecordedFabric {
 
   PortRef any_port(bool on_switch) {
     for (;;) {
-      const Node& node = std::next(fabric.nodes().begin(), below(fabric.nodes().size()))->second;
+      const Node& node =
+          std::next(fabric.nodes().begin(), static_cast<long>(below(fabric.nodes().size())))
+              ->second;
       // Port 8 of a leaf and the first two of the spine hold the fabric together.
       if (node.is_switch() != on_switch) continue;
       return {node.guid, static_cast<uint8_t>(on_switch ? 3 + below(5) : 1)};
@@ -131,6 +133,7 @@ class NaiveHistory : public RecordedFabric {
     if (from.pruned || to.pruned) return;
     const auto in_brief = [](const Diff& diff) {
       std::vector<std::tuple<int64_t, ChangeKind, std::optional<int64_t>, Guid>> brief;
+      brief.reserve(diff.changes.size());
       for (const Change& each : diff.changes) {
         brief.emplace_back(each.id, each.kind, each.cause, places_of(each).at(0)->node);
       }

@@ -25,7 +25,7 @@ tl::unexpected<Error> cannot_write(const std::filesystem::path& file) {
 
 Result<void> download_database(const ServerConnection& server, const std::filesystem::path& file) {
   std::ofstream out(file, std::ios::binary);
-  const Result<void> received = server.stream({.path = {"backup"}}, [&](std::string_view piece) {
+  Result<void> received = server.stream({.path = {"backup"}}, [&](std::string_view piece) {
     return out.write(piece.data(), static_cast<std::streamsize>(piece.size())).good();
   });
   if (!received) return received;

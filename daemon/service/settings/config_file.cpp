@@ -53,7 +53,7 @@ class ConfigReader {
 
   Result<void> read(const toml::table& document) {
     for (const auto& [name, node] : document) {
-      const Result<void> taken = name == kMuteKey ? read_mutes(node) : read_setting(name, node);
+      Result<void> taken = name == kMuteKey ? read_mutes(node) : read_setting(name, node);
       if (!taken) return taken;
     }
     return {};

@@ -16,7 +16,7 @@ Result<void> apply_flags(Settings& settings, const Flags& flags) {
   for (const Setting& setting : setting_table()) {
     const auto flag = flags.find(setting.flag);
     if (flag == flags.end()) continue;
-    const auto applied = setting.take(settings, {flag->second, fmt::format("--{}", setting.flag)});
+    auto applied = setting.take(settings, {flag->second, fmt::format("--{}", setting.flag)});
     if (!applied) return applied;
   }
   return {};

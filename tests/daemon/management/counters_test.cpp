@@ -284,9 +284,9 @@ TEST(PortMetrics, HaveTheNamesThatDashboardsUseAndEachSeriesOnce) {
        R"(infiniband_hca_port_vl15_dropped_total{guid="0x0002c90300000031",port="1"} 5)",
        R"(infiniband_switch_info{guid="0x0002c90400000020",switch="leaf-1",lid="2"} 1)",
        R"(infiniband_hca_info{guid="0x0002c90300000041",hca="a?\"b\" \\",lid="4"} 1)",
-       R"(infiniband_switch_uplink_info{guid="0x0002c90400000020",port="1",switch="leaf-1",)"
-       R"(uplink="node01 mlx5_0",uplink_guid="0x0002c90300000031",uplink_type="CA",)"
-       R"(uplink_port="1",uplink_lid="3"} 1)",
+       (R"(infiniband_switch_uplink_info{guid="0x0002c90400000020",port="1",switch="leaf-1",)"
+        R"(uplink="node01 mlx5_0",uplink_guid="0x0002c90300000031",uplink_type="CA",)"
+        R"(uplink_port="1",uplink_lid="3"} 1)"),
        R"(ibatlas_port_up{guid="0x0002c90400000020",port="5"} 0)"}) {
     EXPECT_THAT(text, HasSubstr(std::string("\n") + line + "\n"));
   }

@@ -52,7 +52,8 @@ class WritingProcess {
  public:
   explicit WritingProcess(const std::filesystem::path& path) {
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0 || (id_ = fork()) < 0) throw std::runtime_error("cannot fork");
+    id_ = pipe(ends.data()) == 0 ? fork() : -1;
+    if (id_ < 0) throw std::runtime_error("cannot fork");
     if (id_ == 0) {
       close(ends[0]);
       write_forever(path, ends[1]);

@@ -129,9 +129,8 @@ TEST_F(Memory, AFlappingLinkIsOneFindingUntilItIsSteady) {
 }
 
 TEST_F(Memory, RebootsAreNotFlaps) {
-  std::vector<PortRef> host;
-  for (int rail = 0; rail < 4; ++rail)
-    host.push_back(fabric.at(fmt::format("gpu03 mlx5_{}", rail)));
+  const std::vector<PortRef> host{fabric.at("gpu03 mlx5_0"), fabric.at("gpu03 mlx5_1"),
+                                  fabric.at("gpu03 mlx5_2"), fabric.at("gpu03 mlx5_3")};
   for (int boot = 0; boot < 5; ++boot) {
     const FabricDraft whole = fabric;
     fabric.unplug(host[0]);

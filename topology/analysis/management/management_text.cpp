@@ -43,7 +43,7 @@ std::string errors_cell(const Json& count, const Style& style) {
 }
 
 std::string hosts_cell(const Json& hostlist, const Style& style) {
-  const std::string text = cell(hostlist);
+  std::string text = cell(hostlist);
   if (style.full || text.size() <= kHostlistColumns) return text;
   return printable(text.substr(0, kHostlistColumns)) + "...";
 }

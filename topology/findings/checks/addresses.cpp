@@ -133,7 +133,7 @@ void check_duplicate_lids(const Atlas& atlas, const std::vector<AddressedPort>& 
                         .text = fmt::format("LID {} is used by {}", lid, listed_places(places)),
                         .remedy = "Make sure that only one subnet manager is master, then have it "
                                   "sweep again.",
-                        .places = std::move(places),
+                        .places = places,
                         .subject = std::to_string(lid)});
   }
 }
@@ -165,7 +165,7 @@ void check_invalid_lids(const Atlas& atlas, const std::vector<AddressedPort>& po
                         .text = fmt::format("{} has no valid LID (it reports {})",
                                             whereabouts_text(places), each.port->lid->value),
                         .remedy = "Look for its GUID in the subnet manager's log.",
-                        .places = std::move(places)});
+                        .places = places});
   }
 }
 

@@ -93,7 +93,7 @@ void check_partial_answers(const Atlas& atlas, const Node& node, Findings& findi
                       .text = whereabouts_text(places) +
                               " answered only some questions, so some of its values are unknown",
                       .remedy = "If this lasts, look for errors on the links that lead to it.",
-                      .places = std::move(places)});
+                      .places = places});
 }
 
 void check_isolation(const Atlas& atlas, const std::vector<const Node*>& unknown,

@@ -89,7 +89,7 @@ Finding wrong_rail(const Atlas& atlas, const Stray& stray) {
           .text = fmt::format("{} is on the wrong rail: that leaf takes the {} of other hosts",
                               whereabouts_text(places), printable(stray.rail)),
           .remedy = "Move the cable to a leaf of the adapter's own rail.",
-          .places = std::move(places)};
+          .places = places};
 }
 
 Finding crossed_rails(const Atlas& atlas, const Stray& one, const Stray& other) {
