@@ -96,12 +96,12 @@ void expect_whole(const std::filesystem::path& path, SnapshotId acknowledged) {
   const History& history = recorder->history();
   ASSERT_GE(history.published()->snapshot.id, acknowledged);
   size_t changes = 0;
-  for (const SnapshotInfo& each : must(history.snapshots({})).items) {
+  for (const SnapshotInfo& each : must(history.snapshots({.limit = SIZE_MAX})).items) {
     EXPECT_TRUE(same_fabric_state(must(history.atlas(each))->snapshot(), numbered_fabric(each.id)))
         << each.id;
     if (each.id > 1) changes += kChangesPerSnapshot;
   }
-  EXPECT_EQ(must(history.events({{.limit = 1000}})).items.size(), changes);
+  EXPECT_EQ(must(history.events({{.limit = SIZE_MAX}})).items.size(), changes);
 }
 
 TEST(Crash, KilledAtRandomMomentsEachSnapshotIsWholeOrAbsent) {
