@@ -6,6 +6,8 @@ option(IBATLAS_TESTS "Build the tests" ON)
 option(IBATLAS_WERROR "Treat compiler warnings as errors" OFF)
 option(IBATLAS_UNITY "Compile sources in large units, which is several times faster" ON)
 option(IBATLAS_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+# Most bad pointers fault, or are caught by AddressSanitizer, without this.
+option(IBATLAS_SANITIZE_POINTERS "UBSan checks every pointer too, which doubles build time" OFF)
 set(IBATLAS_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

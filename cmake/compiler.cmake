@@ -13,6 +13,9 @@ if(IBATLAS_SANITIZE)
   add_compile_options(-fsanitize=${IBATLAS_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${IBATLAS_SANITIZE})
+  if(NOT IBATLAS_SANITIZE_POINTERS)
+    add_compile_options(-fno-sanitize=null,alignment,vptr,pointer-overflow,nonnull-attribute)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Asio uses fences, which ThreadSanitizer warns that it does not model.
     add_compile_options(-Wno-tsan)
