@@ -127,8 +127,7 @@ void Database::start_writing() {
                         "its file system does not support a write-ahead log; use a local disk");
   }
   main_->script(temporary_folder_ ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = FULL");
-  main_->script(
-      "PRAGMA foreign_keys = ON; PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 4194304");
+  main_->script("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 4194304");
   main_->checkpoint_on_close(true);
   // The first read creates the log and its index, which a full disk might not allow later.
   format_of(*main_);
