@@ -38,7 +38,9 @@ struct AgentId {
   bool operator==(const AgentId&) const = default;
 };
 struct AgentIdHash {
-  size_t operator()(AgentId id) const noexcept { return id.node.value + static_cast<size_t>(id.mad_class); }
+  size_t operator()(AgentId id) const noexcept {
+    return id.node.value + static_cast<size_t>(id.mad_class);
+  }
 };
 inline AgentId agent_of(const Query& query) { return {query.node, query.mad_class}; }
 

@@ -16,7 +16,8 @@ class EventLoop {
   virtual Instant now() const = 0;
   // From any thread.
   virtual void post(std::function<void()> task) = 0;
-  // From another thread: like post(), but if no task is running, the caller may run this one itself.
+  // From another thread: like post(), but if no task is running, the caller may run this one
+  // itself.
   virtual void run_or_post(std::function<void()> task) { post(std::move(task)); }
   // From the loop's own thread. There is no cancelling: let the task check if it is still wanted.
   virtual void at(Instant time, std::function<void()> task) = 0;

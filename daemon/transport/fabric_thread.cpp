@@ -64,9 +64,10 @@ void FabricThread::run_or_post(std::function<void()> task) {
 void FabricThread::at(Instant time, std::function<void()> task) {
   if (time <= now()) return post(std::move(task));
   auto timer = std::make_shared<boost::asio::steady_timer>(state_->context, time);
-  timer->async_wait([this, timer, due = std::move(task)](const boost::system::error_code& error) mutable {
-    if (!error) state_->run_in_turn(due);
-  });
+  timer->async_wait(
+      [this, timer, due = std::move(task)](const boost::system::error_code& error) mutable {
+        if (!error) state_->run_in_turn(due);
+      });
 }
 
 void FabricThread::stop() {
