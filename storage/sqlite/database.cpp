@@ -147,8 +147,12 @@ Database::Reader::Reader(Database& database) : database_(database) {
       database.idle_readers_.pop_back();
     }
   }
-  if (!connection_)
+  if (!connection_) {
     connection_ = std::make_unique<Connection>(database.path_, database.read_access_);
+    // Every commit empties a reader's cache, so a large one would only hold memory as the file
+    // grows.
+    connection_->script("PRAGMA cache_size = -128");
+  }
   transaction_.emplace(*connection_);
 }
 
