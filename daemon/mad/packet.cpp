@@ -22,7 +22,6 @@ std::optional<MadHeader> read_header(std::span<const uint8_t> mad) {
 
 MadBuffer encode_request(const Query& query, uint32_t tid, uint64_t m_key) {
   constexpr uint16_t kPermissiveLid = 0xffff;
-  constexpr size_t kFirstHopOffset = 129;  // Entry 0 of the initial path is unused.
 
   MadBuffer mad{};
   set_field(mad, IB_MAD_BASEVER_F, 1);

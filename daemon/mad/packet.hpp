@@ -11,6 +11,9 @@ namespace ibatlas {
 
 using MadBuffer = std::array<uint8_t, kMadBytes>;
 
+constexpr size_t kFirstHopOffset =
+    129;  // In a directed SMP. Entry 0 of the initial path is unused.
+
 constexpr uint16_t kStatusBusy = 0x01;
 constexpr uint16_t kStatusUnsupported = 0x0c;
 constexpr uint16_t kStatusBadValue = 0x1c;

@@ -12,7 +12,6 @@ namespace ibatlas::sim {
 namespace {
 
 constexpr size_t kSmpDataBytes = 64;
-constexpr size_t kInitialPathOffset = 129;
 constexpr Micros kLightSweepInterval = std::chrono::seconds(10);
 
 }  // namespace
@@ -79,7 +78,7 @@ std::optional<Handled> Fabric::deliver(std::span<const uint8_t> mad, const LidAd
   index();
   std::optional<PortRef> arrival;
   if (smp) {
-    arrival = follow(mad.subspan(kInitialPathOffset, hops));
+    arrival = follow(mad.subspan(kFirstHopOffset, hops));
   } else if (const auto found = by_lid_.find(address.lid.value); found != by_lid_.end()) {
     arrival = found->second;
   }

@@ -9,7 +9,6 @@ namespace ibatlas::sim {
 namespace {
 
 constexpr uint64_t kAgentTidBits = uint64_t{0x5a17} << 32;  // The kernel's half of every ID.
-constexpr size_t kFirstHopByte = 129;
 
 void drop_finished(std::vector<Instant>& finish_times, Instant now) {
   std::erase_if(finish_times, [&](Instant finish) { return finish <= now; });
@@ -76,7 +75,7 @@ Result<void> Wire::send(const std::shared_ptr<Session>& session, const Outgoing&
     const unsigned hops = get_field(outgoing.mad, IB_DRSMP_HOPCNT_F);
     const uint8_t local = fabric_.local().port;
     if (hops > DirectedRoute::kMaxHops ||
-        (hops > 0 && local != 0 && outgoing.mad[kFirstHopByte] != local)) {
+        (hops > 0 && local != 0 && outgoing.mad[kFirstHopOffset] != local)) {
       return fail("EINVAL: the directed route is too long, or does not leave by the local port");
     }
   }
