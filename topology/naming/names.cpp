@@ -96,6 +96,10 @@ bool is_factory_description(std::string_view description) {
   if (is_device_name(rest)) return false;
   // A part number, as in "MT4123 ConnectX6   Mellanox Technologies".
   if (first.size() >= 6 && is_prefix_and_number(first, "MT")) return true;
+  static const re2::RE2 kBrand(
+      R"(Mellanox|NVIDIA|Voltaire|QLogic|SUN|HPE?|(ConnectX|BlueField|InfiniHost)\S*)",
+      re2::RE2::Latin1);
+  if (re2::RE2::FullMatch({first.data(), first.size()}, kBrand)) return true;
   constexpr std::array<std::string_view, 5> kVendorWords{
       "Technologies", "Aggregation Node", "Infiniband HCA", "InfiniBand HCA", "InfiniPath"};
   return std::ranges::any_of(

@@ -22,7 +22,8 @@ TEST(Names, FactoryDescriptionsNameNoHost) {
   for (const char* description :
        {"MT4123 ConnectX6   Mellanox Technologies", "MT0000 ModelX   Vendor", "localhost HCA-1",
         "localhost.localdomain mlx5_0", "Mellanox Technologies Aggregation Node", " mlx5_0", "",
-        "(none) HCA-1", "QLogic Infiniband HCA", "<img src=x onerror=alert(1)>"}) {
+        "(none) HCA-1", "QLogic Infiniband HCA", "NVIDIA ConnectX-7", "Voltaire HCA400Ex-D",
+        "<img src=x onerror=alert(1)>"}) {
     EXPECT_EQ(host_in(description), std::nullopt) << description;
   }
 }

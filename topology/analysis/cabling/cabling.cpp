@@ -1,6 +1,7 @@
 #include "topology/analysis/cabling/cabling.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -162,6 +163,9 @@ class CablingJudge {
       return add_unverifiable(
           cable, fmt::format("it leads to {}, which has no name yet", phrase(found.far)), found);
     }
+    if (target.kind == Target::Kind::absent && target.problem.empty()) {
+      displaced_.insert(target.end.name);
+    }
     const std::string destination =
         target.is_port() && found.far.node == *target.end.node
             ? fmt::format("{} port {} to port {}{}", atlas_.label(far), found.far.port,
@@ -217,7 +221,8 @@ class CablingJudge {
     if (target.kind == Target::Kind::absent) {
       CableEnd bare = target.end;
       bare.rack = bare.unit = "";
-      return fmt::format("; {} is not in the fabric", end_phrase(atlas_, bare));
+      return fmt::format("; {} is not in the fabric{}", end_phrase(atlas_, bare),
+                         target.problem.empty() ? "" : fmt::format(" ({})", target.problem));
     }
     if (!target.is_port()) return {};
     if (!port_of(target))
@@ -254,6 +259,12 @@ class CablingJudge {
                       "ib0, are not "
                       "those of its adapters, such as mlx5_0",
                       counted(checked_to_host_, "cable was", "cables were")));
+    }
+    if (!displaced_.empty()) {
+      report_.notes.push_back(
+          fmt::format("something else is in the place of {}; if it only goes by another name, "
+                      "correct the plan or give a node name map, and move nothing",
+                      listed({displaced_.begin(), displaced_.end()})));
     }
     if (!slow_.empty()) {
       report_.notes.push_back(fmt::format("{} in place but slower than planned: {}",
@@ -304,6 +315,8 @@ class CablingJudge {
   std::unordered_map<Guid, const CableEnd*> positions_;
   size_t checked_to_host_ = 0;
   std::vector<std::string> slow_;
+  std::set<std::string>
+      displaced_;  // Planned devices that are absent, with another in their place.
 };
 
 }  // namespace

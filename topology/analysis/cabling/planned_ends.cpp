@@ -129,7 +129,11 @@ Target TargetFinder::on_host(const Nodes& adapters, const PlanEnd& end, std::str
       first.port(*wanted.number)) {
     return at_port(first, static_cast<uint8_t>(*wanted.number));
   }
-  if (names_are_alike) return absent_target(end);
+  if (names_are_alike) {
+    Target target = absent_target(end);
+    if (adapters.size() == 1) target.problem = "its only adapter is " + atlas_.name(first);
+    return target;
+  }
   if (wanted.device.find(' ') != std::string::npos) {
     return unclear_target(end.device, fmt::format("{} is no name for an adapter of {}",
                                                   excerpt(end.port), end.device));

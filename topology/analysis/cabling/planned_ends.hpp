@@ -21,7 +21,7 @@ struct Target {
   Kind kind = Kind::absent;
   CableEnd end;
   std::vector<Guid> adapters;  // Of a host.
-  std::string problem;         // Why it is unclear.
+  std::string problem;         // Why it is unclear, or what there is instead.
 
   bool is_port() const { return kind == Kind::port; }
   PortRef ref() const { return {*end.node, *end.port}; }

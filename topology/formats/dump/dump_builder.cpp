@@ -147,6 +147,12 @@ void DumpBuilder::reroute_duplicate(EndFacts& adapter, const EndFacts& other) {
 
 Result<void> DumpBuilder::add_ports_report_line(PortLine line, size_t line_number) {
   ports_report_ = true;
+  if (const auto known = by_guid_.find(line.near.node); known != by_guid_.end() &&
+                                                        known->second->node.is_switch() &&
+                                                        known->second->listed[line.near.port]) {
+    return fail(
+        fmt::format("{} is listed twice; keep one dump in a file", port_phrase(line.near.ref())));
+  }
   if (line.far) {
     reroute_duplicate(line.near, *line.far);
     reroute_duplicate(*line.far, line.near);

@@ -9,10 +9,13 @@
 
 #include "topology/formats/dump/annotations.hpp"
 #include "topology/formats/dump/dump_builder.hpp"
+#include "topology/formats/dump/failed_smp.hpp"
 #include "topology/formats/input/line_cursor.hpp"
 
 namespace ibatlas {
 namespace {
+
+constexpr const char* kSecondDump = "a second dump starts here; keep one dump in a file";
 
 // ctime's "Sun Oct  5 21:59:42 2014", which is in the zone of the host that made the dump.
 std::optional<Time> parse_local_ctime(std::string_view text) {
@@ -69,6 +72,7 @@ class IbnetdiscoverReader {
   Result<void> read_line(std::string_view line) {
     switch (classify_line(line)) {
       case LineKind::junk:
+        if (auto failed = parse_failed_smp(line)) failed_smps_.push_back(std::move(*failed));
         return {};
       case LineKind::comment:
         return read_comment(line);
@@ -93,9 +97,10 @@ class IbnetdiscoverReader {
     }
     LineCursor cursor(line.substr(1));
     if (cursor.take("Topology file: generated on")) {
-      if (!builder_.empty()) return fail("a second dump starts here; keep one dump in a file");
+      if (!builder_.empty()) return fail(kSecondDump);
       time_ = parse_local_ctime(cursor.rest());
     } else if (cursor.take("Running timestamp") || (!time_ && cursor.take("File created at"))) {
+      if (!builder_.empty()) return fail(kSecondDump);
       if (cursor.take(":")) time_ = parse_ibdiagnet_time(cursor.rest());
     } else if (cursor.take("Initiated from node")) {
       origin_node_ = parse_guid(cursor.word());
@@ -115,7 +120,8 @@ class IbnetdiscoverReader {
 
   Result<void> read_port(std::string_view line) {
     // Some prompts start with a number in brackets.
-    if (!owner_ && line.find('"') == std::string_view::npos) return {};
+    const bool may_be_prompt = !owner_ || line.find_first_of("@$") != std::string_view::npos;
+    if (may_be_prompt && line.find('"') == std::string_view::npos) return {};
     if (!owner_ || identifiers_ != RecordIdentifiers{}) {
       return fail("a port's line without a Switch, Ca or Rt line before it");
     }
@@ -168,6 +174,9 @@ class IbnetdiscoverReader {
     if (cut_off_) builder_.mark_cut_off();
     builder_.settle();
     const std::optional<PortRef> seen_from = origin();
+    for (const FailedSmp& failed : failed_smps_) {
+      if (seen_from) mark_unanswered(failed, seen_from->node, builder_);
+    }
 
     SnapshotAnnotations whole;
     for (const auto& [line, text] : annotations_) {
@@ -183,6 +192,11 @@ class IbnetdiscoverReader {
     snapshot.complete = snapshot.complete && !cut_off_ && !whole.incomplete;
     if (!whole.duplicates.empty()) snapshot.duplicates = std::move(whole.duplicates);
     if (cut_off_) dump.notes.push_back(cut_off_note(name_));
+    if (!seen_from && !failed_smps_.empty()) {
+      dump.notes.push_back(fmt::format(
+          "{} reports {}, but not where it was made from, so what was silent reads as absent",
+          name_, counted(failed_smps_.size(), "time-out")));
+    }
     return dump;
   }
 
@@ -198,6 +212,7 @@ class IbnetdiscoverReader {
   std::optional<Guid> origin_node_;
   std::optional<Guid> origin_port_;
   std::vector<std::pair<size_t, std::string>> annotations_;
+  std::vector<FailedSmp> failed_smps_;
 };
 
 }  // namespace

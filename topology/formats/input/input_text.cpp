@@ -93,10 +93,12 @@ Result<std::string> convert_to_utf8(std::string& bytes, const char* encoding,
 // What to do about a kind of file that people pass by mistake; empty for any other.
 std::string_view advice_on_binary(std::string_view bytes) {
   constexpr std::string_view kUnpack = "compressed with something other than gzip; unpack it first";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kKinds{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kKinds{
       {{"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV, or unpack the file"},
        {"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
        {"SQLite format 3\0"sv, "a database; serve it with `ibatlas serve --offline --db FILE`"},
+       {"\x2b\x83\xe7\x8f",
+        "a cache file of ibnetdiscover; print it with `ibnetdiscover --load-cache FILE`"},
        {"\xfd\x37zXZ", kUnpack},
        {"BZh91AY", kUnpack},
        {"\x28\xb5\x2f\xfd", kUnpack}}};

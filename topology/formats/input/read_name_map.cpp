@@ -24,9 +24,15 @@ Result<std::string_view> parse_mapped_name(std::string_view text) {
   return trim(text.substr(0, text.find('#')));
 }
 
+// infiniband-diags reads a GUID as C reads a number, so plain digits are decimal.
+std::optional<Guid> parse_mapped_guid(std::string_view text) {
+  const auto decimal = text.starts_with('0') ? std::nullopt : parse_integer<uint64_t>(text);
+  return decimal ? Guid{*decimal} : parse_guid(text);
+}
+
 Result<void> add_name_line(std::string_view line, NameMap& names) {
   const size_t guid_size = std::min(line.find_first_of(" \t\",;\xc2"), line.size());
-  const auto guid = parse_guid(line.substr(0, guid_size));
+  const auto guid = parse_mapped_guid(line.substr(0, guid_size));
   if (!guid) {
     return fail(fmt::format(R"(expected a GUID and a name, as in 0x0002c90300000010 "leaf-1", )"
                             "found {}",

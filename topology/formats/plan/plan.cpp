@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "topology/formats/dump/read_dump.hpp"
@@ -89,6 +89,12 @@ bool is_decoration(std::string_view text) {
   return RE2::PartialMatch({text.data(), std::min(text.size(), kMaxLineBytes)}, kDecoration);
 }
 
+// Sheets mark the far end of a spare port with a dash or a word.
+bool is_blank(const PlanEnd& end) {
+  static const RE2 kNothing(R"((?i)[-–—]*|#?n/a|none|spare|unused|empty|reserved|tbd)");
+  return RE2::FullMatch(end.device, kNothing) && RE2::FullMatch(end.port, kNothing);
+}
+
 class SheetReader {
  public:
   SheetReader(SheetHeading heading, std::string name)
@@ -101,15 +107,20 @@ class SheetReader {
         return fail_at(plan_.name, line, taken.error());
       }
     }
-    if (plan_.rows.empty()) return fail(fmt::format("{}: the plan lists no cable", plan_.name));
     note(one_ended_, "without a cable's two ends");
     note(other_media_, "for other kinds of cable");
+    note(commented_, "commented out with #");
+    if (plan_.rows.empty()) {
+      plan_.notes.insert(plan_.notes.begin(), plan_.name + ": the plan lists no cable");
+      return fail(fmt::format("{}", fmt::join(plan_.notes, "; ")));
+    }
     return std::move(plan_);
   }
 
  private:
   Result<void> take_row(size_t line) {
     const bool decoration = is_decoration(heading_.rest);
+    const bool comment = decoration && heading_.rest.starts_with('#');
     const auto cells = take_csv_row(heading_.rest, heading_.separator, heading_.next_line);
     if (!cells) return fail(cells.error());
     const SheetColumns& columns = heading_.columns;
@@ -118,6 +129,10 @@ class SheetReader {
       heading_.columns = std::move(*next);
       return {};
     }
+    const auto is_filled = [&](const EndColumns& end) {
+      return !cell_at(*cells, end.device).empty() && !cell_at(*cells, end.port).empty();
+    };
+    if (comment && std::ranges::all_of(columns.ends, is_filled)) commented_.push_back(line);
     if (decoration) return {};
     if (is_other_medium(*cells, columns)) {
       other_media_.push_back(line);
@@ -138,7 +153,6 @@ class SheetReader {
   }
 
   Result<void> add(PlannedCable cable) {
-    const auto is_blank = [](const PlanEnd& end) { return end.device.empty() && end.port.empty(); };
     if (is_blank(cable.a) || is_blank(cable.b)) {
       // A spare port, a section's title or a total.
       if (!is_blank(cable.a) || !is_blank(cable.b)) one_ended_.push_back(cable.line);
@@ -173,6 +187,7 @@ class SheetReader {
   Plan plan_;
   std::vector<size_t> one_ended_;
   std::vector<size_t> other_media_;
+  std::vector<size_t> commented_;
 };
 
 Result<Plan> read_dump_as_plan(std::string text, std::string name) {

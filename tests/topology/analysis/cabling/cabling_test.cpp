@@ -53,6 +53,13 @@ TEST(Cabling, EachKindOfPlanMatches) {
   EXPECT_EQ(tally(checked(fabric_of(kBasePortsReport), {std::string(kBaseDump)})), "2 ok");
 }
 
+TEST(Cabling, ANameThatTheFabricLacksComesWithAHint) {
+  EXPECT_THAT(checked(base_draft(), replaced(kBaseSheet, "leaf-1", "leaf01")).notes,
+              testing::ElementsAre(HasSubstr("something else is in the place of leaf01")));
+  EXPECT_THAT(checked(base_draft(), replaced(kBaseSheet, "a,mlx5_0", "a,mlx5_2")).items.at(0).text,
+              HasSubstr("its only adapter is node-a mlx5_0"));
+}
+
 TEST(Cabling, ACableOnTheWrongPortIsOneInstructionWithRackAndUnit) {
   FabricDraft draft = base_draft();
   draft.connect({kNodeB, 1}, {kLeaf, 7});

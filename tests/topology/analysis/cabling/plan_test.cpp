@@ -73,6 +73,17 @@ TEST(ReadPlan, RowsThatAreNoInfinibandCablesAreLeftOutWithANote) {
   EXPECT_THAT(plan.notes, testing::ElementsAre(HasSubstr("line 4"), HasSubstr("line 3")));
 }
 
+TEST(ReadPlan, SparePortsAndCommentedRowsAreNeverLeftOutSilently) {
+  const std::string heading = "Label,A-Node,A-Port,Z-Node,Z-Port\n";
+  const Plan plan = must(
+      read_plan(heading + "1,s,1,n,1\n,s,2,-,-\n,s,3,N/A,n/a\n,s,4,SPARE,\n#A5,s,5,m,1\n# end\n",
+                "plan.csv"));
+  EXPECT_EQ(plan.rows.size(), 1U);
+  EXPECT_THAT(plan.notes, testing::ElementsAre(HasSubstr("3 rows without a cable's two ends"),
+                                               HasSubstr("1 row commented out with #: line 6")));
+  EXPECT_THAT(plan_error(heading + "#A5,s,5,m,1\n"), HasSubstr("commented out with #"));
+}
+
 TEST(ReadPlan, WhatCannotBeReadNamesTheCause) {
   const std::string sheet(kNdtSheet);
   EXPECT_EQ(plan_error(replaced(sheet, "EndPort", "Socket")),

@@ -50,7 +50,7 @@ TEST(NameMap, ReadsAsPeopleSaveIt) {
         std::string("\xef\xbb\xbf"
                     "0X0100 leaf 1\r"),
         std::string("0000:0000:0000:0100,\"leaf 1\""), std::string("0x100\u00a0\u201cleaf 1\u201d"),
-        std::string("0x100 \x93leaf 1\x94")}) {
+        std::string("0x100 \x93leaf 1\x94"), std::string("256 \"leaf 1\"")}) {
     EXPECT_EQ(must(read_name_map(text, "map")), (NameMap{{kLeaf, "leaf 1"}})) << text;
   }
 }

@@ -62,6 +62,38 @@ TEST(ReadDump, JunkAroundTheDumpChangesNothing) {
       "DR path slid 0; dlid 0; 0,1 -> new Switch {0000000000000100} portnum 0 lid 0-0 \"\"\n"
       "Switch firmware is up to date\n\x1b[0m" +
       std::string(kBaseDump) + "[1]+  Done     ibnetdiscover\n[root@login ~]# ");
+  expect_base_fabric(std::string(kBaseDump) + "[502] root@login ~ $ exit\nlogout\n");
+}
+
+std::string with_time_out(const std::string& smp, std::string_view dump = kBaseDump) {
+  return "src/query_smp.c:195; umad (DR path slid 0; dlid 0; " + smp +
+         ") bad status 110; Connection timed out\n"
+         "# Initiated from node 0000000000000200 port 0000000000000201\n" +
+         std::string(dump);
+}
+
+TEST(ReadDump, ATimeOutMessageMakesItsGapUnknown) {
+  for (const char* smp : {"0,1,7 Attr 0x11:0", "0,1 Attr 0x15:7"}) {
+    const Snapshot silent_peer = fabric_of(with_time_out(smp));
+    EXPECT_FALSE(silent_peer.complete) << smp;
+    EXPECT_EQ(silent_peer.port({kLeaf, 7})->doubt, Doubt{DoubtReason::no_answer}) << smp;
+  }
+  const Snapshot no_port_info =
+      fabric_of(with_time_out("0,1,2 Attr 0x15:1", replaced(kBaseDump, "lid 3", "lid 0")));
+  EXPECT_FALSE(no_port_info.complete || no_port_info.port({kNodeB, 1})->lid);
+  const Snapshot no_description =
+      fabric_of(with_time_out("0,1,2 Attr 0x10:0", replaced(kBaseDump, "node-b mlx5_0", "")));
+  EXPECT_FALSE(no_description.complete || no_description.node(kNodeB)->description);
+}
+
+TEST(ReadDump, ATimeOutMessageThatFitsNoGapChangesNothing) {
+  for (const char* smp : {"0,1,2 Attr 0x11:0", "0,1,7,3 Attr 0x11:0", "0,1,99 Attr 0x11:0",
+                          "0,1,2 Attr 0x15:1", "0,1,2 Attr 0x10:0", "0,1,2 Attr 0xff90:1"}) {
+    expect_base_fabric(with_time_out(smp));
+  }
+  const std::string nowhere = replaced(with_time_out("0,1,7 Attr 0x11:0"), "Initiated", "");
+  EXPECT_THAT(must(read_dump(nowhere, "a.ibnd")).notes,
+              testing::ElementsAre(HasSubstr("reports 1 time-out")));
 }
 
 TEST(ReadDump, LineEndingsAndWhiteSpaceDoNotMatter) {
@@ -228,6 +260,12 @@ TEST(ReadDump, OtherFilesAreRefusedWithTheReason) {
   const std::string dated =
       "# Topology file: generated on Sun Oct  5 21:59:42 2014\n" + std::string(kBaseDump);
   EXPECT_THAT(dump_error(dated + dated), HasSubstr("a.ibnd:14: a second dump"));
+  const std::string stamped =
+      "# Running timestamp : 2024-08-25 17:45:38 CEST +0200\n" + std::string(kBaseDump);
+  EXPECT_THAT(dump_error(stamped + stamped), HasSubstr("a.ibnd:14: a second dump"));
+  EXPECT_THAT(dump_error(std::string(kBasePortsReport) + std::string(kBasePortsReport)),
+              HasSubstr("a.ibnd:12: 0x0000000000000100 port 8 is listed twice"));
+  EXPECT_THAT(dump_error("\x2b\x83\xe7\x8f\x01"), HasSubstr("--load-cache"));
   EXPECT_THAT(dump_error(""), HasSubstr("empty"));
   EXPECT_THAT(dump_error("ibwarn: iberror: discover failed\n"), HasSubstr("discover failed"));
   EXPECT_THAT(dump_error("PK\x03\x04..."), HasSubstr("zip archive"));
