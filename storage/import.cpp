@@ -46,11 +46,15 @@ class Importer {
   Result<std::vector<ImportedDump>> run(const std::vector<DatedDump>& dumps) {
     const auto oldest = oldest_snapshot(connection_);
     const auto newest = newest_snapshot(connection_);
+    // The newest snapshot is known to have held until it was last confirmed. Dumps give seconds.
+    const Time confirmed =
+        std::chrono::floor<std::chrono::seconds>(coverage_end(connection_).value_or(Time{}));
     std::vector<DatedDump> earlier;
     std::vector<DatedDump> later;
     for (const DatedDump& dump : dumps) {
-      if (oldest && dump.time >= oldest->time && dump.time <= newest->time) {
-        return fail(falls_between(dump, *oldest, *newest));
+      if (oldest && dump.time >= oldest->time &&
+          (dump.time <= newest->time || dump.time < confirmed)) {
+        return fail(falls_between(dump, oldest->time, std::max(newest->time, confirmed)));
       }
       (oldest && dump.time < oldest->time ? earlier : later).push_back(dump);
     }
@@ -65,14 +69,13 @@ class Importer {
   }
 
  private:
-  static Error falls_between(const DatedDump& dump, const SnapshotInfo& oldest,
-                             const SnapshotInfo& newest) {
+  static Error falls_between(const DatedDump& dump, Time first, Time last) {
     return {ErrorKind::conflict,
             fmt::format("{}: its time, {}, lies within the history of the database, which runs "
-                        "from {} to {}; a dump must precede the oldest snapshot or follow the "
-                        "newest. Nothing was imported",
-                        printable(dump.entry->name), to_string(dump.time), to_string(oldest.time),
-                        to_string(newest.time))};
+                        "from {} to {}; a dump must precede the oldest snapshot, or follow the "
+                        "newest and the sweeps or dumps that confirmed it. Nothing was imported",
+                        printable(dump.entry->name), to_string(dump.time), to_string(first),
+                        to_string(last))};
   }
 
   StoredSnapshot load(const SnapshotInfo& info) {

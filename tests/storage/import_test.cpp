@@ -57,6 +57,14 @@ TEST_F(Importing, OneDumpInBetweenRefusesThemAll) {
   EXPECT_TRUE(file_text(path) == before);
 }
 
+TEST_F(Importing, ADumpCannotContradictTheSweepsThatFoundNothingNew) {
+  sweep();
+  pass(2h);
+  sweep();
+  EXPECT_THAT(error_text(import_at({kFirstDay + 1h})), HasSubstr("lies within the history"));
+  EXPECT_EQ(must(import_at({kFirstDay + 3h})).size(), 1U);
+}
+
 TEST_F(Importing, ADumpOfAnotherFabricUndoesThoseBeforeIt) {
   FabricDraft other;
   other.connect({other.add(NodeType::ca, "other mlx5_0", 1, Guid{0x100}), 1},

@@ -101,6 +101,12 @@ Result<DumpSeries> load_series(const std::vector<fs::path>& paths, const Invocat
   std::vector<std::string> problems;
   for (const fs::path& path : paths) {
     Result<Snapshot> snapshot = load_dated_dump(path, invocation);
+    if (snapshot && snapshot->time > wall_clock_now()) {
+      tell_user(
+          fmt::format("{} is dated {}, which is in the future, and later snapshots will be dated "
+                      "after it; is --timezone right?",
+                      input_name(path), to_string(*snapshot->time)));
+    }
     if (snapshot) series.add(input_name(path), std::move(*snapshot));
     if (!snapshot) problems.push_back(snapshot.error().message);
     if (problems.size() == kMostBadDumpsNamed) break;

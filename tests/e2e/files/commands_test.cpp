@@ -129,6 +129,7 @@ TEST_F(FileCommands, ImportDatesDumpsByTheirOwnClockOrElseTheFiles) {
   EXPECT_EQ(items.at(2).at("time"), "2025-07-05T08:00:00.000Z");
   EXPECT_EQ(items.at(2).at("changes"), 1);
   EXPECT_THAT(imported.err, HasSubstr("cron/c has no timestamp of its own"));
+  EXPECT_THAT(imported.err, testing::Not(HasSubstr("in the future")));
 
   const Finished earlier = ibatlas({"import", "--db", "h.db", "--timezone", "-03:30", "-"},
                                    dated_dump("Sun Jun  1", moved_dump()));
@@ -137,6 +138,13 @@ TEST_F(FileCommands, ImportDatesDumpsByTheirOwnClockOrElseTheFiles) {
             2);
   EXPECT_THAT(ibatlas({"import", "--db", "h.db", "--timezone", "Mars/Olympus", "cron"}).err,
               HasSubstr("is not known"));
+}
+
+TEST_F(FileCommands, ImportWarnsOfADumpFromTheFuture) {
+  ASSERT_EQ(run({"touch", "-d", "next week", folder.write("ahead", kBasePortsReport)}).status, 0);
+  const Finished imported = ibatlas({"import", "--db", "h.db", "ahead"});
+  EXPECT_EQ(imported.status, 0) << imported;
+  EXPECT_THAT(imported.err, HasSubstr("in the future"));
 }
 
 TEST_F(FileCommands, OneBadDumpImportsNothing) {
