@@ -16,14 +16,11 @@ namespace {
 constexpr std::array<std::string_view, 3> kSeverityNames{"info", "warning", "critical"};
 
 constexpr std::array<std::string_view, kFindingKinds> kFindingKindNames{
-    "isolated",        "no_master_sm",        "multiple_master_sms",
-    "switch_missing",  "silent_neighbour",    "incomplete_data",
-    "duplicate_guid",  "duplicate_lid",       "invalid_lid",
-    "stuck_in_init",   "link_flapping",       "slow_link",
-    "link_errors",     "link_downed",         "counter_saturated",
-    "missing_uplinks", "missing_adapters",    "wrong_rail",
-    "loopback_cable",  "factory_description", "duplicate_description",
-    "pcie_bottleneck"};
+    "isolated",         "no_master_sm",        "multiple_master_sms",   "switch_missing",
+    "silent_neighbour", "incomplete_data",     "duplicate_guid",        "duplicate_lid",
+    "invalid_lid",      "stuck_in_init",       "link_flapping",         "slow_link",
+    "link_errors",      "missing_uplinks",     "missing_adapters",      "wrong_rail",
+    "loopback_cable",   "factory_description", "duplicate_description", "pcie_bottleneck"};
 
 template <typename Enum, size_t N>
 Result<Enum> parse_choice(std::string_view text, const std::array<std::string_view, N>& names,
@@ -81,10 +78,12 @@ void sort_findings(std::vector<Finding>& findings) {
   });
 }
 
+bool needs_attention(const Finding& finding) {
+  return finding.severity != Severity::info && !finding.muted;
+}
+
 bool needs_attention(const std::vector<Finding>& findings) {
-  return std::ranges::any_of(findings, [](const Finding& finding) {
-    return finding.severity != Severity::info && !finding.muted;
-  });
+  return std::ranges::any_of(findings, [](const Finding& each) { return needs_attention(each); });
 }
 
 Json finding_json(const Finding& finding) {

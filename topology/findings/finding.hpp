@@ -28,9 +28,7 @@ enum class FindingKind : uint8_t {
   stuck_in_init,
   link_flapping,
   slow_link,
-  link_errors,  // This and the next two come from port counters.
-  link_downed,
-  counter_saturated,
+  link_errors,  // From port counters.
   missing_uplinks,
   missing_adapters,
   wrong_rail,
@@ -71,7 +69,8 @@ std::string finding_key(const Finding& finding);
 
 // Gravest first, then by kind and place.
 void sort_findings(std::vector<Finding>& findings);
-// True if any is a warning or worse, and not muted.
+// True if it, or any, is a warning or worse, and not muted.
+bool needs_attention(const Finding& finding);
 bool needs_attention(const std::vector<Finding>& findings);
 
 // {"kind", "severity", "text", "since", "remedy", "place": "leaf-1 port 7" or null,

@@ -3,9 +3,11 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "topology/diff/text/incidents.hpp"
 #include "topology/findings/finding.hpp"
+#include "topology/findings/storms.hpp"
 #include "topology/formats/json_values.hpp"
 #include "topology/model/text.hpp"
 
@@ -15,6 +17,28 @@ namespace {
 // Indexed by Severity.
 constexpr std::array kSeverityTones{Tone::cyan, Tone::yellow, Tone::red};
 constexpr std::array<size_t, 3> kMostShown{3, 20, 20};
+
+// Whoever owns a host chooses its name, so only a plain one is offered for pasting into a shell.
+std::string shell_word(const std::string& name, Guid guid, std::optional<uint8_t> port) {
+  static const RE2 kPlain(R"(\w[\w./ -]*)");
+  const std::string word = (RE2::FullMatch(name, kPlain) ? name : to_string(guid)) +
+                           (port ? fmt::format(":{}", *port) : "");
+  return word.find(' ') == std::string::npos ? word : fmt::format("'{}'", word);
+}
+
+// The remedy, with the finding's own place where it ends in an `ibatlas accept`.
+std::string remedy_in_place(const Finding& finding) {
+  constexpr std::string_view kCommand = "ibatlas accept ";
+  const size_t at = finding.remedy.rfind(kCommand);
+  if (at == std::string::npos || finding.places.empty() || is_storm(finding)) return finding.remedy;
+  const size_t end = at + kCommand.size();
+  const std::string_view wanted = std::string_view(finding.remedy).substr(end);
+  const Place& place = wanted == "NODE:PORT" ? finding.places.back() : finding.places.front();
+  const std::string word = wanted == "HOST"
+                               ? shell_word(place.host.value_or(""), place.node, std::nullopt)
+                               : shell_word(place.name, place.node, place.port);
+  return finding.remedy.substr(0, end) + word;
+}
 
 // Findings of one kind and severity, under one heading. A remedy that they share is given once.
 std::string section_text(std::span<const Finding> alike, const Style& style) {
@@ -38,7 +62,10 @@ std::string section_text(std::span<const Finding> alike, const Style& style) {
       text += fmt::format("  and {} more; --full lists them\n", alike.size() - shown);
     }
     if (!finding.remedy.empty() && (last || alike[i + 1].remedy != finding.remedy)) {
-      text += style.paint(Tone::dim, "    -> " + finding.remedy) + '\n';
+      const bool shared = i > 0 && alike[i - 1].remedy == finding.remedy;
+      text +=
+          style.paint(Tone::dim, "    -> " + (shared ? finding.remedy : remedy_in_place(finding))) +
+          '\n';
     }
   }
   return text + '\n';

@@ -1,11 +1,13 @@
 #include "topology/findings/memory.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 
 #include "topology/findings/checks/checks.hpp"
 #include "topology/findings/past/notes.hpp"
 #include "topology/findings/storms.hpp"
+#include "topology/model/text.hpp"
 
 namespace ibatlas {
 namespace {
@@ -58,6 +60,38 @@ void close_ended(Notebook& notebook, const KeySet& current, Time now) {
   }
 }
 
+// Drops the acceptances of findings whose subject is `subject`, a slash, and an outgrown value.
+void end_acceptances(Notebook& notebook, FindingKind kind, const std::string& subject,
+                     const std::function<bool(const std::string&)>& is_outgrown) {
+  const std::string prefix =
+      kAcceptedPrefix + finding_key({.kind = kind, .subject = subject}) + '/';
+  for (const auto& [key, note] : notebook.starting_with(prefix)) {
+    if (is_outgrown(key.substr(prefix.size()))) notebook.erase(key);
+  }
+}
+
+// Once a link, a leaf or a host has done better, what was accepted for it is a fault again.
+void end_outgrown_acceptances(Notebook& notebook, const Atlas& atlas, const Cable& cable) {
+  end_acceptances(notebook, FindingKind::slow_link, link_key(cable.a.ref(), cable.b.ref()),
+                  [&](const std::string& value) {
+                    const auto accepted = parse_link_rate(value);
+                    return !accepted || is_slower(*accepted, cable.rate);
+                  });
+  for (const Place& end : {cable.a, cable.b}) {
+    end_acceptances(notebook, FindingKind::missing_uplinks, to_string(end.node),
+                    [&](const std::string& value) {
+                      return parse_integer<size_t>(value) < count_uplinks(atlas, end.node);
+                    });
+    if (!end.host) continue;
+    end_acceptances(notebook, FindingKind::missing_adapters, to_lower(*end.host),
+                    [&](const std::string& value) {
+                      const Host* host = atlas.find_host(*end.host);
+                      return host &&
+                             parse_integer<size_t>(value) < connected_adapters(atlas, *host);
+                    });
+  }
+}
+
 Time first_seen(Notebook& notebook, const std::string& key, Time now) {
   if (const std::string* note = notebook.find(kSincePrefix + key)) return parse_time_field(*note);
   notebook.set(kSincePrefix + key, time_field(now));
@@ -74,20 +108,12 @@ void FabricMemory::remember_names(const Snapshot& previous, const Snapshot& next
 }
 
 void FabricMemory::observe(const Atlas& atlas, const std::vector<Change>& changes, Time now) {
-  note_rates(notebook_, changes, now);
+  note_rates(notebook_, atlas, changes, now);
   note_flaps(notebook_, atlas, changes, now);
   note_missing_switches(notebook_, atlas, changes, now);
-  // Once a link has done better, the rate that was accepted for it is a fault again.
   for (const Change& change : changes) {
     if (change.kind != ChangeKind::link_upgraded && change.kind != ChangeKind::link_added) continue;
-    const Cable& cable = change.links[0];
-    const std::string prefix =
-        kAcceptedPrefix +
-        finding_key({.kind = FindingKind::slow_link, .places = {cable.a, cable.b}}) + '/';
-    for (const auto& [key, note] : notebook_.starting_with(prefix)) {
-      const auto accepted = parse_link_rate(key.substr(prefix.size()));
-      if (!accepted || is_slower(*accepted, cable.rate)) notebook_.erase(key);
-    }
+    end_outgrown_acceptances(notebook_, atlas, change.links[0]);
   }
 }
 
@@ -131,10 +157,10 @@ std::vector<Finding> FabricMemory::review(const Atlas& atlas, Time now,
 }
 
 size_t FabricMemory::accept(const Atlas& atlas, Guid node, std::optional<uint8_t> port, Time now) {
-  const Node* owner = atlas.snapshot().node(node);
-  if (!owner) return 0;
   forget_flaps(notebook_, node, port);
   forget_missing_switches(notebook_, node, port);
+  const Node* owner = atlas.snapshot().node(node);
+  if (!owner) return 0;
   const auto accept_finding = [&](const Finding& finding) {
     notebook_.set(kAcceptedPrefix + finding_key(finding), "");
   };

@@ -256,6 +256,18 @@ TEST_F(Checks, HostsWithFewerAdaptersThanTheirSiblings) {
                              "its siblings have 4; missing: mlx5_2"});
 }
 
+TEST_F(Checks, AnAdapterThatIsNamelessOrSilentIsNotCalledMissing) {
+  fabric = test::rail_fabric(8);
+  for (const char* silent : {"gpu03 mlx5_2", "rail-2"}) {
+    for (const std::string& line : report_on(test::swept(fabric, {}, {silent}))) {
+      EXPECT_FALSE(line.starts_with("warning missing_adapters")) << line;
+    }
+  }
+  fabric.node(fabric.guid_of("gpu03 mlx5_2")).description =
+      "MT4123 ConnectX6   Mellanox Technologies";
+  EXPECT_EQ(kinds(), (Report{"info missing_adapters", "info factory_description"}));
+}
+
 TEST_F(Checks, AnAdapterOnAnotherRailsLeaf) {
   fabric = test::rail_fabric(8);
   fabric.connect(fabric.at("gpu03 mlx5_2"), fabric.at("rail-1", 15));

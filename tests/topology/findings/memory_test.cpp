@@ -211,6 +211,31 @@ TEST_F(Memory, ALeafCanBeAcceptedWithFewerUplinks) {
   EXPECT_EQ(sweep(), Kinds{"missing_uplinks"});
 }
 
+TEST_F(Memory, AnAcceptedShortfallDoesNotHideTheNextOnceItIsMadeGood) {
+  const FabricDraft whole = fabric;
+  fabric.unplug(fabric.at("rail-2", 21));
+  fabric.unplug(fabric.at("gpu03 mlx5_1"));
+  sweep();
+  accept("rail-2", 21);
+  EXPECT_EQ(accept("gpu03 mlx5_0", std::nullopt), Kinds{});
+  EXPECT_EQ(bounce({fabric.at("rail-2", 22), fabric.at("gpu03 mlx5_0")}), Kinds{});
+
+  fabric = whole;
+  sweep();
+  fabric.unplug(fabric.at("rail-2", 23));
+  fabric.unplug(fabric.at("gpu03 mlx5_3"));
+  EXPECT_EQ(sweep(), (Kinds{"missing_uplinks", "missing_adapters"}));
+}
+
+TEST_F(Memory, ANewCardDoesNotMakeASlowLinkHealthy) {
+  retrain(fabric.at("gpu03 mlx5_1"), {4, Speed::edr});
+  sweep();
+  fabric.remove(fabric.guid_of("gpu03 mlx5_1"));
+  fabric.connect({fabric.add_adapter("gpu03 mlx5_1"), 1}, fabric.at("rail-1", 3), {4, Speed::edr});
+  EXPECT_EQ(sweep(), Kinds{"slow_link"});
+  EXPECT_TRUE(findings.at(0).text.ends_with("it has run at 4xHDR (200 Gb/s)")) << findings[0].text;
+}
+
 TEST_F(Memory, DatesFindingsFromElsewhere) {
   others = {{.kind = FindingKind::link_errors, .places = {atlas->place(fabric.at("rail-1", 3))}}};
   sweep();

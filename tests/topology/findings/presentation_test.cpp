@@ -71,13 +71,21 @@ TEST_F(Presentation, TextSaysWhatWhereSinceWhenAndWhatToDo) {
   findings[0].since = now;
   EXPECT_EQ(findings_text(findings_json(findings), {}), R"(warning: slow_link
   link gpu03 mlx5_1 <-> rail-1 port 3 runs at 1xHDR (50 Gb/s); links like it run at 4xHDR (200 Gb/s)  (since 2026-03-01 12:00:00Z)
-    -> Reseat or replace the cable. If the rate is intended, run: ibatlas accept NODE:PORT
+    -> Reseat or replace the cable. If the rate is intended, run: ibatlas accept rail-1:3
 
 1 warning.
 )");
   findings[0].muted = true;
   EXPECT_EQ(findings_text(findings_json(findings), {}), "No warnings, 1 muted.\n");
   EXPECT_EQ(findings_text(Json::array(), {}), "No findings.\n");
+}
+
+TEST_F(Presentation, ARemedyNeverOffersAHostileNameToTheShell) {
+  findings[0].places.back().name = "x'; reboot '";
+  const std::string text = findings_text(findings_json(findings), {});
+  EXPECT_NE(text.find("accept " + to_string(findings[0].places.back().node) + ":3\n"),
+            std::string::npos)
+      << text;
 }
 
 TEST_F(Presentation, ALongRunIsCutShortUnlessAskedForInFull) {

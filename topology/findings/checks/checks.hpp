@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,9 @@ void check_adapter_counts(const Atlas& atlas, Findings& findings);
 void check_rails(const Atlas& atlas, Findings& findings);
 void check_descriptions(const Atlas& atlas, Findings& findings);
 
+size_t count_uplinks(const Atlas& atlas, Guid leaf);
+size_t connected_adapters(const Atlas& atlas, const Host& host);
+
 // A warning that a link runs below `expected`. `comparison` ends the sentence: "it ran at".
 Finding slow_link_finding(const Atlas& atlas, const Link& link, const LinkRate& expected,
                           std::string_view comparison);
@@ -45,6 +49,12 @@ std::pair<Key, size_t> commonest(const std::map<Key, size_t>& counts) {
     if (entry.second >= best.second) best = entry;
   }
   return best;
+}
+
+// What at least half of some siblings have. Empty if they do not agree that far.
+inline std::optional<size_t> usual_count(const std::map<size_t, size_t>& counts, size_t siblings) {
+  const auto [count, holders] = commonest(counts);
+  return holders * 2 >= siblings ? std::optional(count) : std::nullopt;
 }
 
 }  // namespace ibatlas

@@ -127,7 +127,6 @@ bool is_symptom_of_flap(const Finding& finding, const std::vector<Place>& ends, 
     case FindingKind::switch_missing:
       return names_port(ends, place.node, std::nullopt);
     case FindingKind::stuck_in_init:
-    case FindingKind::link_downed:
       return names_port(ends, place.node, place.port);
     default:
       return false;

@@ -34,7 +34,8 @@ bool note_names(Notebook& notebook, const Snapshot& previous, const Snapshot& ne
 NameMapPtr noted_names(const Notebook& notebook);
 
 // "rate/LINK": the best rate of a link that is now slower, or away.
-void note_rates(Notebook& notebook, const std::vector<Change>& changes, Time now);
+void note_rates(Notebook& notebook, const Atlas& atlas, const std::vector<Change>& changes,
+                Time now);
 void recall_rates(Notebook& notebook, const Atlas& atlas, Time now, std::vector<Finding>& findings);
 void forget_rate(Notebook& notebook, const Link& link);
 

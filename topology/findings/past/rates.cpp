@@ -32,9 +32,14 @@ LinkRate best_rate(const Notebook& notebook, const Cable& cable) {
   return noted && is_slower(cable.rate, *noted) ? *noted : cable.rate;
 }
 
+void copy_note(Notebook& notebook, const std::string& from, const std::string& to) {
+  if (const std::string* note = notebook.find(from)) notebook.set(to, *note);
+}
+
 }  // namespace
 
-void note_rates(Notebook& notebook, const std::vector<Change>& changes, Time now) {
+void note_rates(Notebook& notebook, const Atlas& atlas, const std::vector<Change>& changes,
+                Time now) {
   const auto note = [&](const Cable& cable, const LinkRate& best) {
     if (!best.empty())
       notebook.set(rate_key(cable), join_fields({rate_label(best), time_field(now)}));
@@ -47,6 +52,17 @@ void note_rates(Notebook& notebook, const std::vector<Change>& changes, Time now
     for (size_t i = 0; i < change.previous_links.size(); ++i) {
       const LinkRate best = best_rate(notebook, change.previous_links[i]);
       if (is_slower(change.links[i].rate, best)) note(change.links[i], best);
+    }
+    // Also when the move took longer than a sweep, or the card on it was replaced.
+    if (change.kind == ChangeKind::link_added && change.previous_peer) {
+      const Cable& cable = change.links[0];
+      copy_note(notebook, rate_key(cable.a.ref(), change.previous_peer->ref()), rate_key(cable));
+    }
+    if (change.kind != ChangeKind::node_replaced) continue;
+    for (const Port& port : atlas.snapshot().node(change.node->node)->ports) {
+      if (!port.peer) continue;
+      copy_note(notebook, rate_key({change.previous_node->node, port.number}, *port.peer),
+                rate_key({change.node->node, port.number}, *port.peer));
     }
   }
 }

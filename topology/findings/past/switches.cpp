@@ -80,9 +80,8 @@ void recall_missing_switches(Notebook& notebook, const Atlas& atlas,
          .severity = hosts.empty() ? Severity::warning : Severity::critical,
          .text = fmt::format("switch {} is gone: every link to it is down{}", places[0].name,
                              hosts.empty() ? "" : "; adapters lost on " + brief_hostlist(hosts)),
-         .remedy = fmt::format("Check its power and its cables. If it was taken out on purpose, "
-                               "run: ibatlas accept {}:{}",
-                               to_string(places[1].node), places[1].ref().port),
+         .remedy = "Check its power and its cables. If it was taken out on purpose, "
+                   "run: ibatlas accept NODE",
          .places = {places[0], places[1]},
          .subject = to_string(places[0].node),
          .since = parse_time_field(fields[0])});

@@ -1,8 +1,6 @@
-// Leaves and hosts that have less than their siblings, and cables that lead nowhere.
+// Leaves that have less than their siblings, and cables that lead nowhere.
 #include <algorithm>
 #include <numeric>
-#include <set>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -13,10 +11,8 @@
 namespace ibatlas {
 namespace {
 
-// What at least half of some siblings have. Empty if they do not agree that far.
-std::optional<size_t> usual_count(const std::map<size_t, size_t>& counts, size_t siblings) {
-  const auto [count, holders] = commonest(counts);
-  return holders * 2 >= siblings ? std::optional(count) : std::nullopt;
+bool is_uplink(const Atlas& atlas, const Wire& wire) {
+  return wire.to_switch && atlas.tier_at(wire.peer) == 2U;
 }
 
 struct LeafUplinks {
@@ -39,7 +35,7 @@ std::vector<std::vector<LeafUplinks>> sibling_leaves(const Atlas& atlas) {
     LeafUplinks& leaf = leaves.emplace_back(LeafUplinks{index});
     for (const Wire& wire : atlas.wiring().of(index)) {
       if (!wire.to_switch && !is_aggregation_node(atlas.node_at(wire.peer))) ++leaf.adapters;
-      if (!wire.to_switch || atlas.tier_at(wire.peer) != 2U) continue;
+      if (!is_uplink(atlas, wire)) continue;
       leaf.spines.push_back(wire.peer);
       pod[pod_of(wire.peer)] = pod_of(index);
     }
@@ -102,68 +98,6 @@ void check_sibling_leaves(const Atlas& atlas, const std::vector<LeafUplinks>& le
   }
 }
 
-// Hosts are siblings if their names differ only in numbers.
-std::string family_of(std::string_view host) {
-  std::string family = to_lower(host);
-  std::erase_if(family, [](char c) { return c >= '0' && c <= '9'; });
-  return family;
-}
-
-size_t connected_adapters(const Atlas& atlas, const Host& host) {
-  size_t count = 0;
-  for (const NodeIndex adapter : host.adapters) count += atlas.wiring().of(adapter).empty() ? 0 : 1;
-  return count;
-}
-
-std::set<std::string_view> devices_of(const Atlas& atlas, const Host& host) {
-  std::set<std::string_view> devices;
-  for (const NodeIndex adapter : host.adapters) {
-    devices.insert(atlas.adapter_name(atlas.node_at(adapter))->device);
-  }
-  return devices;
-}
-
-// The devices that the nearest whole sibling has and `host` lacks, if that explains the count.
-std::string lacking_devices(const Atlas& atlas, const Host& host, const Host& sibling) {
-  const std::set<std::string_view> own = devices_of(atlas, host);
-  std::vector<std::string> names;
-  for (const std::string_view device : devices_of(atlas, sibling)) {
-    if (!own.contains(device)) names.push_back(printable(device));
-  }
-  if (names.size() + host.adapters.size() != sibling.adapters.size()) return {};
-  return "; missing: " + listed(names);
-}
-
-void check_sibling_hosts(const Atlas& atlas, const std::vector<const Host*>& hosts,
-                         Findings& findings) {
-  std::map<size_t, size_t> counts;
-  for (const Host* host : hosts) ++counts[connected_adapters(atlas, *host)];
-  const auto usual = usual_count(counts, hosts.size());
-  if (!usual || counts[*usual] < 2) return;
-  const auto is_whole = [&](const Host* host) {
-    return connected_adapters(atlas, *host) == *usual;
-  };
-  const Host* sibling = *std::ranges::find_if(hosts, is_whole);
-  for (const Host* host : hosts) {
-    if (is_whole(host)) sibling = host;
-    const size_t adapters = connected_adapters(atlas, *host);
-    if (adapters >= *usual) continue;
-    Finding finding{
-        .kind = FindingKind::missing_adapters,
-        .text = fmt::format("{} has {} where its siblings have {}{}", host->name,
-                            counted(adapters, "adapter"), *usual,
-                            lacking_devices(atlas, *host, *sibling)),
-        .remedy =
-            "Run ibstat on the host, and check the cables. If it is built that way, run: "
-            "ibatlas accept HOST",
-        .subject = fmt::format("{}/{}", to_lower(host->name), adapters)};
-    for (const NodeIndex adapter : host->adapters) {
-      finding.places.push_back(atlas.place(atlas.node_at(adapter).guid));
-    }
-    findings.push_back(std::move(finding));
-  }
-}
-
 }  // namespace
 
 void check_uplinks(const Atlas& atlas, Findings& findings) {
@@ -171,10 +105,11 @@ void check_uplinks(const Atlas& atlas, Findings& findings) {
   for (const auto& leaves : sibling_leaves(atlas)) check_sibling_leaves(atlas, leaves, findings);
 }
 
-void check_adapter_counts(const Atlas& atlas, Findings& findings) {
-  std::unordered_map<std::string, std::vector<const Host*>> families;
-  for (const Host& host : atlas.hosts()) families[family_of(host.name)].push_back(&host);
-  for (const auto& [family, hosts] : families) check_sibling_hosts(atlas, hosts, findings);
+size_t count_uplinks(const Atlas& atlas, Guid leaf) {
+  const auto index = atlas.snapshot().index_of(leaf);
+  if (!index) return 0;
+  return std::ranges::count_if(atlas.wiring().of(*index),
+                               [&](const Wire& wire) { return is_uplink(atlas, wire); });
 }
 
 void check_loopbacks(const Atlas& atlas, Findings& findings) {
