@@ -34,6 +34,7 @@ class CounterPoller::Poll : public std::enable_shared_from_this<Poll> {
     for (const NodePtr& node : atlas_->snapshot().nodes) plan(*node);
     if (const auto reason = why_no_lid_routing(poller_.channel_)) {
       table_.notes.push_back("Counters are read by LID. " + *reason);
+      poller_.awaits_routing_ = true;
       agents_.clear();
       first_failure_.reset();
     }
@@ -189,6 +190,7 @@ class CounterPoller::Poll : public std::enable_shared_from_this<Poll> {
     poller_.interrupted_before_poll_.clear();
     poller_.table_ = std::make_shared<const CounterTable>(std::move(table_));
     poller_.on_table_(poller_.table_);
+    if (poller_.awaits_routing_) return;
     // However short the interval, polling takes at most half of the time.
     poller_.channel_.loop().at(start_ + std::max<Micros>(poller_.interval_, 2 * (now - start_)),
                                [&poller = poller_] { poller.start_poll(); });
@@ -225,6 +227,7 @@ void CounterPoller::observe(AtlasPtr atlas) {
       }
     }
   }
+  if (std::exchange(awaits_routing_, false)) start_poll();
 }
 
 void CounterPoller::start_poll() {

@@ -18,7 +18,7 @@ class CounterPoller {
   using OnTable = std::function<void(CounterTablePtr)>;
   CounterPoller(MadChannel& channel, Duration interval, OnTable on_table);
 
-  // The first call starts a poll.
+  // The first call starts a poll, and so does each while no subnet manager has set up LID routing.
   void observe(AtlasPtr atlas);
   // Those of the last poll that still apply to the last atlas.
   std::vector<Finding> findings() const;
@@ -33,6 +33,7 @@ class CounterPoller {
   OnTable on_table_;
   AtlasPtr atlas_;
   CounterTablePtr table_;
+  bool awaits_routing_ = false;  // No timer is set, since only a sweep can bring news of it.
   // Ports whose peer changed: since the last poll began, and before that but after `table_`'s did.
   std::unordered_set<PortRef> interrupted_;
   std::unordered_set<PortRef> interrupted_before_poll_;

@@ -73,7 +73,8 @@ TextStream rendered_later(std::function<TextStream()> make) {
 }
 
 auto not_swept_yet() {
-  return fail(ErrorKind::unavailable, "the fabric has not been swept yet: see /api/v1/status");
+  return fail(ErrorKind::unavailable,
+              "no sweep has been stored since the start; `ibatlas status` says why");
 }
 
 class Inspector final : public FabricInspector {

@@ -84,7 +84,12 @@ Result<PathReport> pose_path(AtlasPtr atlas, const PathRequest& request) {
     return report;
   }
   const auto to = choose_end(*report.atlas, request.to, "to", report.notes);
-  if (!to) return fail(to.error());
+  if (!to) {
+    Error error = to.error();
+    const auto lid = parse_uint16(request.to);
+    if (lid >= kFirstMlid) error.message += "; for a multicast group, give its MGID";
+    return fail(error);
+  }
   report.to = *to;
   report.to_lid = chosen_lid(*report.atlas->snapshot().port(*to), request.to);
   return report;

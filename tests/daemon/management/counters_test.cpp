@@ -46,6 +46,22 @@ struct CountedFabric : InspectedFabric {
   decltype(TamperingAgent::tamper) also;
 };
 
+TEST(Counters, AreReadAsSoonAsASweepFindsThatASubnetManagerHasCome) {
+  FabricDraft draft = two_leaves();
+  const PortRef local = draft.at("node01 mlx5_0");
+  const auto lid = std::exchange(draft.port(local).lid, Lid{0});
+  CountedFabric fabric(kWideTraffic, draft);
+  fabric.loop.run_for(std::chrono::seconds(1));
+  EXPECT_THAT(notes_of(fabric.counters()), HasSubstr("No subnet manager"));
+
+  fabric.fabric.edit().port(local).lid = lid;
+  fabric.fabric.managers[local] = {local, SmState::master, 15};
+  fabric.resweep();
+  fabric.loop.run_for(std::chrono::seconds(1));
+
+  EXPECT_EQ(fabric.counters()["complete"], true) << notes_of(fabric.counters());
+}
+
 TEST(Counters, AreNeverReset) {
   CountedFabric fabric;
   fabric.set("leaf-1", 2, Counter::symbol_error, 7);

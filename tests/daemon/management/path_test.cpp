@@ -28,6 +28,11 @@ void misroute(InspectedFabric& fabric, std::string_view name, uint8_t port) {
   };
 }
 
+TEST(Path, AnMlidAsTheTargetAsksForTheMgid) {
+  InspectedFabric fabric(two_leaves());
+  EXPECT_THAT(fabric.try_path({"node01", "0xc003"}).error().message, HasSubstr("give its MGID"));
+}
+
 TEST(Path, ShowsEachHopAndTheOneThatLimitsIt) {
   FabricDraft draft = two_leaves();
   draft.connect(draft.at("spine", 2), draft.at("leaf-2", 8), {1, Speed::edr});

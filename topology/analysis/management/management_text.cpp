@@ -73,6 +73,14 @@ std::string list_ending(const Json& list, const Style& style) {
   return mark + notes_text(list);
 }
 
+// The same after a count, which is only a lower bound if the list is incomplete.
+std::string list_ending(const Json& list, std::string_view noun, const Style& style) {
+  const size_t count = list.at("items").size();
+  const std::string total = count == 0 ? fmt::format("No {}", noun) : counted(count, noun);
+  return total + (list.at("complete") == true ? ".\n" : " could be read.\n") +
+         list_ending(list, style);
+}
+
 std::string hops_table(const Json& path, const Style& style) {
   const Json& hops = path.at("hops");
   const auto differs = [&](const Json& hop) { return hop.at("rate_gbps") != path.at("rate_gbps"); };
@@ -251,8 +259,7 @@ std::string partitions_text(const Json& partitions, const Style& style) {
     }
     text += "\n";
   }
-  return text + counted(partitions.at("items").size(), "partition") + ".\n" +
-         list_ending(partitions, style);
+  return text + list_ending(partitions, "partition", style);
 }
 
 std::string groups_text(const Json& groups, bool with_members, const Style& style) {
@@ -260,7 +267,7 @@ std::string groups_text(const Json& groups, bool with_members, const Style& styl
   for (const Json& group : groups.at("items")) {
     text += group_block(group, with_members, style) + "\n";
   }
-  text += counted(groups.at("items").size(), "group") + ".\n" + list_ending(groups, style);
+  text += list_ending(groups, "group", style);
   if (groups.at("items").empty()) return text;
   return text + "\n" +
          wrapped(
@@ -282,9 +289,11 @@ std::string counters_text(const Json& counters, const Style& style) {
                link_details(link, counters.at("by") == "errors")});
   }
   const std::chrono::seconds recent(counters.at("recent_seconds").get<int64_t>());
+  const size_t answered =
+      poll.at("ports").get<size_t>() - poll.at("unanswered_ports").get<size_t>();
   return fmt::format("Links by {}, from {} polled at {}. Recent means the last {}.\n\n",
-                     cell(counters.at("by")), counted(poll.at("ports").get<size_t>(), "port"),
-                     cell(poll.at("time")), format_duration(recent)) +
+                     cell(counters.at("by")), counted(answered, "port"), cell(poll.at("time")),
+                     format_duration(recent)) +
          table.text(style) + list_ending(counters, style);
 }
 

@@ -107,12 +107,17 @@ void explain_record(const PathReport& report, const PathLimits& limits,
         hex16(record.p_key)));
   }
   const auto group_rate = report.group ? sa_rate(report.group->rate) : std::nullopt;
+  const bool below_links = rate && limits.gbps && rate->gbps < *limits.gbps;
   if (rate && group_rate && group_rate->gbps != rate->gbps) {
     notes.push_back(fmt::format(
-        "The rate of partition {}, {}, applies to its IPoIB multicast group and not to this path. "
-        "A PathRecord carries the lowest rate along the path, here {}. That is OpenSM without a "
-        "QoS policy; a policy's rate-limit would lower it.",
-        hex16(full_key(record.p_key)), gbps_text(group_rate->gbps), gbps_text(rate->gbps)));
+        "The rate of partition {}, {}, applies to its IPoIB multicast group and not to this path.",
+        hex16(full_key(record.p_key)), gbps_text(group_rate->gbps)));
+    if (!below_links) {
+      notes.back() += fmt::format(
+          " A PathRecord carries the lowest rate along the path, here {}. That is OpenSM without a "
+          "QoS policy; a policy's rate-limit would lower it.",
+          gbps_text(rate->gbps));
+    }
   }
   if (report.group && report.group->sl != record.sl) {
     notes.push_back(fmt::format(
@@ -120,11 +125,14 @@ void explain_record(const PathReport& report, const PathLimits& limits,
         "only when it runs with QoS (-Q), and a QoS policy or the routing engine may overrule it.",
         record.sl, report.group->sl));
   }
-  if (rate && limits.gbps && rate->gbps < *limits.gbps) {
+  if (below_links) {
+    const bool ends_in_switch = report.from.port == 0 || (report.to && report.to->port == 0);
     notes.push_back(fmt::format(
-        "The SA allows {} on links that carry {}. A QoS policy may limit it, or the subnet manager "
-        "may not know this speed.",
-        gbps_text(rate->gbps), gbps_text(*limits.gbps)));
+        "The SA allows {} on links that carry {}. {}", gbps_text(rate->gbps),
+        gbps_text(*limits.gbps),
+        ends_in_switch
+            ? "One end is a switch's port 0, which has a rate and an MTU of its own."
+            : "A QoS policy may limit it, or the subnet manager may not know this speed."));
   }
 }
 

@@ -107,7 +107,7 @@ std::vector<std::string> ranking_notes(const CounterTable& table) {
   if (!table.interval) return {"Counters are not polled: --counter-interval is off."};
   if (table.polls == 0) return {"The first poll of the counters has not ended yet."};
   std::vector<std::string> notes = table.notes;
-  if (table.polls == 1) {
+  if (table.polls == 1 && table.unread_ports < table.connected_ports) {
     notes.push_back(fmt::format("Rates and recent errors need a second poll, {} after the first.",
                                 format_duration(*table.interval)));
   }
