@@ -200,7 +200,7 @@ paths:
           schema: {type: string}
         - name: keep_hosts
           in: query
-          description: For Slurm, also list the hosts that were seen within this time, such as `7d`.
+          description: For Slurm, also keep the hosts and switches seen within this time, such as `7d`.
           schema: {type: string}
       responses:
         "200":
@@ -625,8 +625,8 @@ components:
     FindingKind:
       enum: [isolated, no_master_sm, multiple_master_sms, switch_missing, silent_neighbour,
         incomplete_data, duplicate_guid, duplicate_lid, invalid_lid, stuck_in_init, link_flapping,
-        slow_link, link_errors, link_downed, counter_saturated, missing_uplinks, missing_adapters,
-        wrong_rail, loopback_cable, factory_description, duplicate_description, pcie_bottleneck]
+        slow_link, link_errors, missing_uplinks, missing_adapters, wrong_rail, loopback_cable,
+        factory_description, duplicate_description, pcie_bottleneck]
     Selector: {enum: [greater_than, less_than, exactly, best]}
     Strings: {type: array, items: {type: string}}
 
@@ -1218,8 +1218,11 @@ components:
     EventList:
       type: object
       additionalProperties: false
-      required: [items, next]
+      required: [unknown_hosts, items, next]
       properties:
+        unknown_hosts:
+          type: [string, "null"]
+          description: As a hostlist, those of `hosts` that no adapter has ever belonged to.
         items: {type: array, items: {$ref: "#/components/schemas/Event"}}
         next: {$ref: "#/components/schemas/Next"}
 

@@ -85,7 +85,10 @@ class History {
 
   // As Atlas::resolve on the latest snapshot, but nodes that have left count too: the history of a
   // host whose cable was pulled is the one that people ask for.
+  // So do a host's former name, and the nodes that had a present one's name.
   Result<Selection> resolve_ever(std::string_view text) const;
+  // Those of `hosts` that no adapter has ever belonged to.
+  std::vector<std::string> unknown_hosts(std::vector<std::string> hosts) const;
   // As Atlas::place, for a node that is in the latest snapshot or has left. Empty for any other.
   std::optional<Place> place_ever(Guid guid, std::optional<uint8_t> port) const;
   // Fails as not_found if no kept snapshot has that port. No span covers a time when its node was
@@ -93,9 +96,9 @@ class History {
   Result<Page<PortSpan>> port_history(PortRef port, const TimeQuery& query) const;
   // For those ports of a node of `atlas` that have no peer there and had one before.
   std::vector<FormerPeer> last_peers(const Atlas& atlas, Guid node) const;
-  // For ExportOptions::recent_adapters: those that `atlas` lacks and that left at most `within`
+  // For ExportOptions::recent_nodes: those that `atlas` lacks and that left at most `within`
   // before now, or before its time if it is not the latest.
-  std::vector<NodePtr> recent_adapters(const Atlas& atlas, Duration within) const;
+  std::vector<NodePtr> recent_nodes(const Atlas& atlas, Duration within) const;
 
   // The local port of the last stored sweep, which a restart should prefer.
   std::optional<Guid> local_port_guid() const;

@@ -33,12 +33,23 @@ std::string time_cell(const Json& time) {
   return text;
 }
 
-std::string peer_cell(const Json& span, const Style& style) {
+// True if another peer went by the same name, as a replaced card does.
+bool has_namesake(const Json& peer, const Json& spans) {
+  return std::any_of(spans.begin(), spans.end(), [&](const Json& span) {
+    const Json& other = span.at("peer");
+    return !other.is_null() && other.at("name") == peer.at("name") &&
+           other.at("node_guid") != peer.at("node_guid");
+  });
+}
+
+std::string peer_cell(const Json& span, const Json& spans, const Style& style) {
   const bool unknown = span.at("presence") == "unknown";
   if (span.at("peer").is_null()) {
     return unknown ? style.paint(Tone::yellow, "unknown") : style.paint(Tone::dim, "nothing");
   }
-  const std::string peer = printable(to_string(place_from_json(span.at("peer"))));
+  const Place place = place_from_json(span.at("peer"));
+  std::string peer = printable(to_string(place));
+  if (has_namesake(span.at("peer"), spans)) peer += " (" + to_string(place.node) + ")";
   return unknown ? peer + style.paint(Tone::yellow, " (unknown)") : peer;
 }
 
@@ -118,7 +129,8 @@ std::string port_history_text(const Json& spans, const Style& style) {
   Table table({"From (UTC)", "Until", "Peer", "Rate", "State"});
   for (const Json& span : spans) {
     const bool has_rate = !span.at("width").is_null() || !span.at("speed").is_null();
-    table.add({time_cell(span.at("from")), time_cell(span.at("until")), peer_cell(span, style),
+    table.add({time_cell(span.at("from")), time_cell(span.at("until")),
+               peer_cell(span, spans, style),
                has_rate ? cell_of(span.at("width"), "?x") + cell_of(span.at("speed"), "?") : "-",
                cell_of(span.at("state"), "-")});
   }

@@ -4,29 +4,13 @@
 
 #include "storage/history.hpp"
 #include "storage/reading/atlas_cache.hpp"
+#include "storage/reading/former_hosts.hpp"
 #include "storage/tables/event_rows.hpp"
-#include "storage/tables/fabric_rows.hpp"
-#include "storage/tables/past_places.hpp"
 #include "storage/tables/snapshot_rows.hpp"
 #include "topology/model/text.hpp"
 
 namespace ibatlas {
 namespace {
-
-// The adapters that went by one of the hosts' names until `since` or later, and no longer do.
-std::set<Guid> former_adapters(Connection& connection, const std::vector<std::string>& hosts,
-                               Time since, const Published& now) {
-  std::set<std::string> wanted;
-  for (const std::string& host : hosts) wanted.insert(to_lower(host));
-  const Time after = since == Time::min() ? since : since - Duration(1);
-  std::set<Guid> adapters;
-  for (FormerNode& former : read_former_nodes(connection, after, Time::max())) {
-    if (former.node.type != NodeType::ca) continue;
-    const Place place = place_of(std::move(former.node), {}, {now.naming, now.remembered});
-    if (place.host && wanted.contains(to_lower(*place.host))) adapters.insert(place.node);
-  }
-  return adapters;
-}
 
 // Wherever the hosts were within the window, they either still were at its end, which `scope`
 // knows already, or an event in it says that they left. Gives every node whose events may matter.
@@ -77,8 +61,13 @@ Result<Page<Event>> History::events(const EventQuery& query) const {
   EventFilter filter{.kinds = query.kinds, .port = query.port};
   if (!query.nodes.empty()) filter.nodes.emplace(query.nodes.begin(), query.nodes.end());
   if (scope) {
-    auto nearby = widen_scope(*reader, *scope,
-                              former_adapters(*reader, query.hosts, range.first.time, *now), range);
+    const FormerHosts former = former_hosts(*reader, range.first.time, *now);
+    std::set<Guid> adapters;
+    for (const std::string& host : query.hosts) {
+      const auto found = former.find(to_lower(host));
+      if (found != former.end()) adapters.insert(found->second.begin(), found->second.end());
+    }
+    auto nearby = widen_scope(*reader, *scope, std::move(adapters), range);
     if (!filter.nodes) filter = {query.kinds, std::move(nearby)};
   }
 

@@ -6,10 +6,12 @@
 
 #include "storage/history.hpp"
 #include "storage/reading/atlas_cache.hpp"
+#include "storage/reading/former_hosts.hpp"
 #include "storage/tables/fabric_rows.hpp"
 #include "storage/tables/paging.hpp"
 #include "storage/tables/past_places.hpp"
 #include "storage/tables/snapshot_rows.hpp"
+#include "topology/model/text.hpp"
 
 namespace ibatlas {
 namespace {
@@ -53,24 +55,52 @@ PortSpan describe_span(Connection& connection, const PortVersion& version, const
   return span;
 }
 
+// A node that is asked for by name has the history of those that it replaced.
+void add_predecessors(Selection& selection, std::string_view text, const Atlas& departed) {
+  if (is_factory_description(selection.name) ||
+      !to_lower(trim(text)).starts_with(to_lower(selection.name))) {
+    return;
+  }
+  for (const NodePtr& node : departed.snapshot().nodes) {
+    if (departed.name(*node) == selection.name) selection.nodes.push_back(node->guid);
+  }
+}
+
 }  // namespace
 
 Result<Selection> History::resolve_ever(std::string_view text) const {
   const PublishedPtr now = published();
   if (!now->atlas) return fail(no_snapshot_yet());
   auto present = now->atlas->resolve(text);
-  const bool settled = present ? present->kind == Selection::Kind::node
-                               : present.error().kind != ErrorKind::not_found;
-  if (settled) return present;
+  if (!present && present.error().kind != ErrorKind::not_found) return present;
 
-  auto departed = cache_->departed(*now)->resolve(text);
-  if (!present) {
-    return departed || departed.error().kind == ErrorKind::ambiguous ? departed : present;
+  const AtlasPtr gone = cache_->departed(*now);
+  if (present && present->kind == Selection::Kind::node) {
+    add_predecessors(*present, text, *gone);
+    return present;
   }
-  if (departed) {
+  auto departed = gone->resolve(text);
+  if (present && departed) {
     present->nodes.insert(present->nodes.end(), departed->nodes.begin(), departed->nodes.end());
   }
-  return present;
+  if (present) return present;
+  if (departed || departed.error().kind == ErrorKind::ambiguous) return departed;
+
+  const FormerHosts former = former_hosts(*Database::Reader(database_), Time::min(), *now);
+  const auto renamed = former.find(to_lower(trim(text)));
+  if (renamed == former.end()) return present;
+  return Selection{.kind = Selection::Kind::host,
+                   .name = renamed->first,
+                   .nodes = {renamed->second.begin(), renamed->second.end()}};
+}
+
+std::vector<std::string> History::unknown_hosts(std::vector<std::string> hosts) const {
+  const PublishedPtr now = published();
+  std::erase_if(hosts, [&](const auto& host) { return now->atlas && now->atlas->find_host(host); });
+  if (hosts.empty()) return hosts;
+  const FormerHosts former = former_hosts(*Database::Reader(database_), Time::min(), *now);
+  std::erase_if(hosts, [&](const auto& host) { return former.contains(to_lower(host)); });
+  return hosts;
 }
 
 std::optional<Place> History::place_ever(Guid guid, std::optional<uint8_t> port) const {
@@ -123,22 +153,20 @@ std::vector<FormerPeer> History::last_peers(const Atlas& atlas, Guid node) const
   return peers;
 }
 
-std::vector<NodePtr> History::recent_adapters(const Atlas& atlas, Duration within) const {
+std::vector<NodePtr> History::recent_nodes(const Atlas& atlas, Duration within) const {
   const Snapshot& snapshot = atlas.snapshot();
   if (!snapshot.time) return {};
   const Time end = snapshot.id == published()->snapshot.id ? clock_() : *snapshot.time;
   const Database::Reader reader(database_);
-  std::vector<NodePtr> adapters;
+  std::vector<NodePtr> nodes;
   std::unordered_set<Guid> seen;
   for (FormerNode& former : read_former_nodes(*reader, end - within, *snapshot.time)) {
     const Guid guid = former.node.guid;
-    if (former.node.type != NodeType::ca || snapshot.node(guid) || !seen.insert(guid).second) {
-      continue;
-    }
-    adapters.push_back(std::make_shared<const Node>(with_last_ports(*reader, std::move(former))));
+    if (snapshot.node(guid) || !seen.insert(guid).second) continue;
+    nodes.push_back(std::make_shared<const Node>(with_last_ports(*reader, std::move(former))));
   }
-  std::ranges::sort(adapters, {}, [](const NodePtr& node) { return node->guid; });
-  return adapters;
+  std::ranges::sort(nodes, {}, [](const NodePtr& node) { return node->guid; });
+  return nodes;
 }
 
 }  // namespace ibatlas

@@ -50,6 +50,7 @@ class Atlas {
   const Snapshot& snapshot() const { return *snapshot_; }
   const SnapshotPtr& shared_snapshot() const { return snapshot_; }
   const NamingPtr& naming() const { return naming_; }  // Never null.
+  const NameMapPtr& remembered() const { return remembered_; }
   const Node& node_at(size_t index) const { return *snapshot_->nodes[index]; }
 
   // These look at one node and need no index.

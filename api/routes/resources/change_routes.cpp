@@ -66,10 +66,15 @@ Reply get_events(Call& call) {
   if (call.failed()) return call.failure();
   Result<Page<Event>> page = call.history().events(query);
   if (!page) return fail(page.error());
-  if (!style) return page_reply(Json::object(), std::move(*page), event_json);
+  // A mistyped hostlist must not read as a quiet night.
+  const std::string unknown = compress_hostlist(call.history().unknown_hosts(query.hosts));
+  Json head;
+  head["unknown_hosts"] = unknown.empty() ? Json() : Json(printable(unknown));
+  if (!style) return page_reply(std::move(head), std::move(*page), event_json);
 
   if (query.range.newest_first) std::ranges::reverse(page->items);
   std::string text = events_text(page->items, *style);
+  if (!unknown.empty()) text += "No adapter has belonged to " + printable(unknown) + ".\n";
   if (page->next) text += "There are more: add cursor=" + http::percent_encode(*page->next) + '\n';
   return text_reply(std::move(text));
 }

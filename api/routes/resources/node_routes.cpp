@@ -102,10 +102,25 @@ Error several_nodes_error(const History& history, const Selection& selection) {
           fmt::format("{} has several nodes; name one of {}", selection.name, listed(names, 16))};
 }
 
+// Of a node and those that it replaced, the one that is there now is meant.
+void keep_only_successor(const History& history, Selection& selection) {
+  const PublishedPtr now = history.published();
+  std::vector<Guid> present = selection.nodes;
+  std::erase_if(present, [&](Guid guid) { return !now->atlas->snapshot().node(guid); });
+  const auto has_its_name = [&](Guid guid) {
+    const std::optional<Place> place = history.place_ever(guid, std::nullopt);
+    return place && place->name == now->atlas->place(present.front()).name;
+  };
+  if (present.size() == 1 && std::ranges::all_of(selection.nodes, has_its_name)) {
+    selection.nodes = std::move(present);
+  }
+}
+
 Reply get_port_history(Call& call) {
   const auto number = static_cast<uint8_t>(call.integer("n", 0, kPortNumbers - 1).value_or(0));
   const TimeQuery query = read_time_query(call);
-  const auto selection = call.take(call.history().resolve_ever(*call.text("node")), "node");
+  auto selection = call.take(call.history().resolve_ever(*call.text("node")), "node");
+  if (selection) keep_only_successor(call.history(), *selection);
   if (selection && selection->nodes.size() > 1) {
     call.reject(several_nodes_error(call.history(), *selection), "node");
   }

@@ -53,7 +53,7 @@ Reply get_topology(Call& call) {
   options.clamped = at->clamped;
 
   const auto make = [&](const AtlasPtr& atlas) -> Reply {
-    if (keep_hosts) options.recent_adapters = call.history().recent_adapters(*atlas, *keep_hosts);
+    if (keep_hosts) options.recent_nodes = call.history().recent_nodes(*atlas, *keep_hosts);
     Result<TextStream> text = export_topology(atlas, *format, options);
     if (!text) return fail(text.error());
     return stream_reply(std::move(*text), content_type(*format));

@@ -56,12 +56,15 @@ Result<Exit> run_history(const Invocation& invocation) {
   if (const std::optional<ApiRequest> request = port_history_request(invocation)) {
     const Result<Json> spans = server->all_pages(*request);
     // That port of a host with several adapters has events, but no one history.
-    if (!spans && spans.error().kind != ErrorKind::ambiguous) return fail(spans.error());
+    if (!spans && spans.error().kind != ErrorKind::conflict) return fail(spans.error());
     if (spans) (*history)["port"] = spans->at("items");
   }
   print_report(invocation, *history, [&](const Json& report, const Style&) {
     return history_text(report, event_style(invocation));
   });
+  if (const Json& unknown = history->at("unknown_hosts"); unknown.is_string()) {
+    tell_user("no adapter in the history has belonged to " + unknown.get<std::string>());
+  }
   if (history->at("items").empty()) tell_user("no recorded change matches");
   return Exit::ok;
 }

@@ -59,7 +59,7 @@ Command export_command() {
       .options = with_naming_options(
           {{"adapters", "REGEX", "For Slurm: count only the adapters whose name matches"},
            {"keep-hosts", "DURATION",
-            "For Slurm: keep the hosts that the daemon saw within this time"}}),
+            "For Slurm: keep the hosts and switches seen within this time"}}),
       .formats = export_format_names(),
       .uses_server = true,
       .examples = {"ibatlas export fabric.ibnd --format dot | dot -Tsvg > fabric.svg",

@@ -8,6 +8,7 @@
 #include "topology/formats/export/cable_sheet.hpp"
 #include "topology/formats/export/dot.hpp"
 #include "topology/formats/export/ibnetdiscover_text.hpp"
+#include "topology/formats/export/recalled_switches.hpp"
 #include "topology/formats/export/slurm.hpp"
 #include "topology/formats/export/topology_json.hpp"
 #include "topology/formats/input/input_text.hpp"
@@ -62,6 +63,9 @@ Result<TextStream> export_topology(AtlasPtr atlas, ExportFormat format,
     case ExportFormat::slurm:
     case ExportFormat::slurm_yaml:
       break;
+  }
+  if (AtlasPtr recalled = with_recalled_switches(*atlas, options.recent_nodes)) {
+    atlas = std::move(recalled);
   }
   const auto tree = slurm_tree(*atlas, options);
   if (!tree) return fail(tree.error());

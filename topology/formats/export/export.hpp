@@ -23,10 +23,10 @@ struct ExportOptions {
   // For Slurm. A regular expression: only adapters whose name or description contains a match
   // count. Empty selects all. It is the parameter `adapters` of the route, and --adapters.
   std::string adapters;
-  // For Slurm. Adapters that were attached within the time that `keep_hosts` (--keep-hosts) gives,
+  // For Slurm. Nodes that were attached within the time that `keep_hosts` (--keep-hosts) gives,
   // each as it last was while it had a peer. A host that is attached now is placed by what is
   // attached.
-  std::vector<NodePtr> recent_adapters;
+  std::vector<NodePtr> recent_nodes;
   // For JSON: the time asked for lies before history began.
   bool clamped = false;
 };

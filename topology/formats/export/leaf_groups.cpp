@@ -116,7 +116,7 @@ Result<std::vector<LeafGroup>> group_hosts_by_leaf(const Atlas& atlas,
                 "adapters");
   }
   std::map<std::set<Guid>, std::vector<std::string>> by_leaves;
-  for (auto& [key, host] : leaves_of_hosts(atlas, options.recent_adapters, selector)) {
+  for (auto& [key, host] : leaves_of_hosts(atlas, options.recent_nodes, selector)) {
     by_leaves[host.leaves].push_back(std::move(host.name));
   }
   std::vector<LeafGroup> candidates;

@@ -113,10 +113,32 @@ TEST(Slurm, HostsSeenRecentlyStayWhereTheyWere) {
   ExportOptions options;
   for (int rail = 0; rail < 8; ++rail) {
     const Guid adapter = draft.guid_of(fmt::format("gpu02 mlx5_{}", rail));
-    options.recent_adapters.push_back(std::make_shared<const Node>(draft.node(adapter)));
+    options.recent_nodes.push_back(std::make_shared<const Node>(draft.node(adapter)));
     draft.remove(adapter);
   }
   EXPECT_THAT(slurm_lines(draft), HasSubstr("Nodes=gpu[01,03-04]"));
+  EXPECT_EQ(slurm_lines(draft, options), kRailedTopology);
+}
+
+TEST(Slurm, SwitchesSeenRecentlyKeepTheirNamesAndPlaces) {
+  const FabricDraft whole = railed_fabric();
+  FabricDraft draft = whole;
+  ExportOptions options;
+  for (const char* name :
+       {"spine-1", "su1-rail0", "gpu01 mlx5_0", "gpu02 mlx5_0", "gpu03 mlx5_0", "gpu04 mlx5_0"}) {
+    options.recent_nodes.push_back(
+        std::make_shared<const Node>(whole.nodes().at(whole.guid_of(name))));
+    draft.remove(whole.guid_of(name));
+  }
+  EXPECT_NE(slurm_lines(draft), kRailedTopology);
+  EXPECT_EQ(slurm_lines(draft, options), kRailedTopology);
+  options.adapters = "mlx5_0$";
+  EXPECT_EQ(slurm_lines(draft, options), kRailedTopology);
+
+  // Its successor has the name to itself.
+  const Guid successor = draft.add_switch("spine-1", 16);
+  draft.connect({successor, 2}, draft.at("su1-rail1", 7));
+  draft.connect({successor, 9}, draft.at("su2-rail0", 7));
   EXPECT_EQ(slurm_lines(draft, options), kRailedTopology);
 }
 
