@@ -35,7 +35,9 @@ History::History(Database& database, Publisher& publisher, std::function<Time()>
     : database_(database),
       publisher_(publisher),
       clock_(std::move(clock)),
-      cache_(std::make_unique<AtlasCache>(database)) {}
+      cache_(std::make_unique<AtlasCache>(database)) {
+  database.open_readers();
+}
 
 History::~History() = default;
 

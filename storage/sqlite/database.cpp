@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <deque>
 #include <system_error>
 #include <utility>
 
@@ -131,6 +132,12 @@ void Database::start_writing() {
   main_->checkpoint_on_close(true);
   // The first read creates the log and its index, which a full disk might not allow later.
   format_of(*main_);
+}
+
+void Database::open_readers() {
+  std::deque<Reader> readers;
+  // A connection opens the log at its first query.
+  while (readers.size() < kMaxIdleReaders) format_of(*readers.emplace_back(*this));
 }
 
 void Database::FolderRemover::operator()(std::filesystem::path* folder) const {

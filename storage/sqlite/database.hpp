@@ -29,6 +29,9 @@ class Database {
   Connection& main() { return *main_; }
   // Call once the contents have been found sound. Until then a file of this format is unchanged.
   void start_writing();
+  // Opens the connections that readers share, so that the daemon holds from its start the
+  // descriptors that it needs, and reads go on when clients have taken all the others.
+  void open_readers();
 
   // A connection of one's own, which sees the database as it was at its first query.
   class Reader {
