@@ -25,6 +25,7 @@ struct Published {
   SnapshotInfo snapshot;  // Means nothing until then, and never lists baselines.
   // When a sweep or a dump last showed the fabric to be so, before a restart included.
   std::optional<Time> confirmed;
+  bool holds_simulation = false;  // Some sweep in the history was of a simulated fabric.
 
   // Neither is ever null. Findings are sorted, and mutes applied.
   std::shared_ptr<const std::vector<Finding>> findings;

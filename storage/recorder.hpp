@@ -35,6 +35,7 @@ struct RecorderOptions {
 struct Observation {
   Snapshot observed;  // Without a time, it is dated by the clock.
   std::optional<Guid> local_port_guid;
+  bool simulated = false;
 };
 
 struct Recorded {

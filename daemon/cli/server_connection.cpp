@@ -48,7 +48,8 @@ struct ServerConnection::Target {
     if (response->status < 300) return response;
     Error refusal = http::error_of(*response);
     if (response->status == 401 && !has_token) {
-      refusal.message += "\nName the token's file with --token-file or IBATLAS_TOKEN_FILE.";
+      refusal.message =
+          "the daemon needs a token; name its file with --token-file or IBATLAS_TOKEN_FILE";
     }
     return fail(refusal);
   }

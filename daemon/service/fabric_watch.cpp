@@ -142,7 +142,9 @@ void FabricWatch::take_report(SweepReport report, std::function<void()> release)
     close_sweep(number, recorded.map([&](const Recorded&) { return stored; }));
     release();
   };
-  recorder_.record({std::move(sweep.observed), sweep.local_port.guid}, std::move(done));
+  recorder_.record(
+      {std::move(sweep.observed), sweep.local_port.guid, fixed_status_.simulation.has_value()},
+      std::move(done));
 }
 
 void FabricWatch::close_sweep(uint64_t number, const Result<StoredSweep>& outcome) {

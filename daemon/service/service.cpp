@@ -86,7 +86,7 @@ Result<void> Service::begin_serving() {
   return {};
 }
 
-void Service::log_setup() const {
+void Service::log_setup() {
   const History& history = recorder_->history();
   const bool is_temporary = settings_.fabric.simulate && !settings_.db;
   spdlog::info("ibatlas {}, with {}", program_version(),
@@ -95,11 +95,19 @@ void Service::log_setup() const {
   if (settings_.fabric.simulate) {
     spdlog::warn("the fabric is simulated ({}); no hardware is used", *settings_.fabric.simulate);
   }
+  log_access(settings_);
+}
+
+void Service::log_access(const Settings& settings) {
+  const bool has_token = settings.token_file || settings.read_token_file;
+  if (std::exchange(had_token_, has_token) && !has_token) {
+    spdlog::warn("no token is needed any more: whoever reaches {} may use it", server_->url());
+  }
   if (server_->is_loopback()) return;
-  if (!settings_.token_file) {
+  if (!settings.token_file) {
     spdlog::warn("the API is read-only: it is reachable beyond loopback and has no --token-file");
   }
-  if ((settings_.token_file || settings_.read_token_file) && !settings_.tls_cert) {
+  if (has_token && !settings.tls_cert) {
     spdlog::warn("tokens cross the network in the clear; --tls-cert and --tls-key prevent that");
   }
 }
@@ -120,6 +128,7 @@ Result<void> Service::reload(const Settings& wanted) {
   }
   routes_->set_access(std::move(*access));
   set_log_level(wanted.log_level);
+  log_access(wanted);
   if (const auto configured = recorder_->configure(*naming, wanted.mutes); !configured) {
     spdlog::warn("names and mutes: {}", configured.error().message);
   }
@@ -142,9 +151,8 @@ std::string Service::status_line() const {
   const PublishedPtr now = recorder_->history().published();
   const std::optional<FabricStatus> fabric = watch_->fabric_status();
   if (!now->atlas) return fabric ? "First sweep: " + progress_text(fabric->progress) : "Offline";
-  const auto warnings = std::ranges::count_if(*now->findings, [](const Finding& finding) {
-    return finding.severity != Severity::info && !finding.muted;
-  });
+  const auto warnings = std::ranges::count_if(
+      *now->findings, [](const Finding& finding) { return needs_attention(finding); });
   return fmt::format("{} snapshot {}{}: {}, {}, {}", fabric ? "Watching," : "Offline,",
                      now->snapshot.id, now->snapshot.complete ? "" : " (incomplete)",
                      counted(now->snapshot.nodes, "node"), counted(now->snapshot.links, "link"),

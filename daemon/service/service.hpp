@@ -43,7 +43,8 @@ class Service {
  private:
   Result<void> open_history();
   Result<void> open_server();
-  void log_setup() const;
+  void log_setup();
+  void log_access(const Settings& settings);
 
   const Settings settings_;
   std::unique_ptr<Recorder> recorder_;
@@ -51,6 +52,7 @@ class Service {
   std::unique_ptr<Routes> routes_;
   std::unique_ptr<http::Server> server_;
   std::string logged_port_;
+  bool had_token_ = false;
 };
 
 }  // namespace ibatlas

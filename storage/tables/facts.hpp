@@ -23,6 +23,7 @@ struct Fact {
 // The time of the oldest snapshot that there ever was. It tells pruned from before history.
 constexpr Fact<Time> kHistoryBegan{"history_began"};
 constexpr Fact<Guid> kLocalPortGuid{"local_port_guid"};
+constexpr Fact<int64_t> kSimulated{"simulated"};  // 1 once a simulated sweep was stored.
 // The newest event that was pruned. A stream can resume from there on.
 constexpr Fact<Time> kPrunedEventTime{"pruned_event_time"};
 constexpr Fact<int64_t> kPrunedEventId{"pruned_event_id"};

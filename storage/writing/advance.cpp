@@ -32,9 +32,8 @@ std::vector<Change> advance_to(Connection& connection, Present& present, Snapsho
       make_atlas(std::make_shared<const Snapshot>(std::move(next)), shown.naming, shown.remembered);
   std::vector<Change> changes;
   if (compare) {
-    changes = diff_stored(previous, stored).changes;
+    changes = append_events(connection, previous, stored, diff_stored(previous, stored).changes);
     present.memory.observe(*stored.atlas, changes, now);
-    changes = append_events(connection, previous, stored, std::move(changes));
   }
   stored.atlas->warm();
   shown.snapshot = stored.info;
@@ -43,7 +42,7 @@ std::vector<Change> advance_to(Connection& connection, Present& present, Snapsho
   return changes;
 }
 
-void note_sweep(Connection& connection, Present& present, std::optional<Guid> local_port,
+void note_sweep(Connection& connection, Present& present, const Observation& observation,
                 Time now) {
   present.newest = std::max(now, present.newest);
   present.shown.confirmed = now;
@@ -52,7 +51,10 @@ void note_sweep(Connection& connection, Present& present, std::optional<Guid> lo
   } else {
     present.coverage = begin_coverage(connection, present.newest, SnapshotSource::sweep);
   }
-  if (local_port) kLocalPortGuid.write(connection, *local_port);
+  if (observation.local_port_guid) kLocalPortGuid.write(connection, *observation.local_port_guid);
+  if (observation.simulated && !std::exchange(present.shown.holds_simulation, true)) {
+    kSimulated.write(connection, 1);
+  }
 }
 
 // What a sweep is held against: the latest snapshot, in the sweep's terms if it came from a dump.
@@ -91,7 +93,7 @@ Result<SweepOutcome> apply_sweep(Connection& connection, Present& present, Obser
                                  latest && !outcome.new_fabric, now);
     present.review(now);
   }
-  note_sweep(connection, present, observation.local_port_guid, now);
+  note_sweep(connection, present, observation, now);
   return outcome;
 }
 
@@ -102,9 +104,7 @@ Result<Accepted> apply_accept(Connection& connection, Present& present,
   if (!latest) return fail(no_snapshot_yet());
   for (const Guid guid : nodes) {
     const Node* node = latest->snapshot().node(guid);
-    if (!node)
-      return fail(ErrorKind::not_found, fmt::format("there is no node {}", to_string(guid)));
-    if (port && nodes.size() == 1 && !node->port(*port)) {
+    if (node && port && nodes.size() == 1 && !node->port(*port)) {
       return fail(ErrorKind::not_found,
                   fmt::format("{} has no port {}", latest->name(guid), *port));
     }

@@ -8,21 +8,12 @@
 #include "storage/tables/plan_rows.hpp"
 #include "storage/tables/snapshot_rows.hpp"
 #include "storage/writing/advance.hpp"
+#include "storage/writing/incident_log.hpp"
 #include "storage/writing/pruning.hpp"
-#include "topology/diff/diff_format.hpp"
 #include "topology/model/text.hpp"
 
 namespace ibatlas {
 namespace {
-
-void log_sweep(const SweepOutcome& outcome, const SnapshotInfo& snapshot) {
-  if (outcome.new_fabric) {
-    spdlog::warn("history goes on with another fabric from snapshot {}", snapshot.id);
-  }
-  for (const std::string& line : incident_lines(outcome.changes)) {
-    spdlog::info("snapshot {}: {}", snapshot.id, line);
-  }
-}
 
 void drop_plan(Present& present, const std::string& name) {
   std::erase_if(present.shown.plans,
@@ -74,6 +65,7 @@ Result<void> Ledger::commit(const Write& write) {
 Result<Recorded> Ledger::record(Observation observation) {
   if (!observation.observed.time) observation.observed.time = clock_();
   SweepOutcome outcome;
+  const auto earlier = present_.shown.findings;
   const auto committed = commit([&](Connection& connection, Present& present) {
     return apply_sweep(connection, present, std::move(observation), accept_new_fabric_)
         .map([&](SweepOutcome&& applied) { outcome = std::move(applied); });
@@ -85,6 +77,7 @@ Result<Recorded> Ledger::record(Observation observation) {
   accept_new_fabric_ = false;
   const SnapshotInfo& latest = present_.shown.snapshot;
   log_sweep(outcome, latest);
+  if (outcome.changes.empty()) log_new_findings(*earlier, *present_.shown.findings);
   return Recorded{latest.id, outcome.changed, latest.complete};
 }
 
@@ -186,7 +179,9 @@ void Ledger::review() {
   if (database_.read_only()) {
     present_.remute(last_review_);
   } else {
+    const auto earlier = present_.shown.findings;
     present_.review(last_review_);
+    log_new_findings(*earlier, *present_.shown.findings);
     // If this fails, the findings are shown all the same, and the next write saves them.
     if (commit([](Connection&, Present&) { return Result<void>(); })) return;
   }

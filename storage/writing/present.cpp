@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "storage/tables/coverage_rows.hpp"
+#include "storage/tables/facts.hpp"
 #include "storage/tables/plan_rows.hpp"
 #include "storage/tables/snapshot_rows.hpp"
 #include "topology/findings/findings.hpp"
@@ -80,6 +81,7 @@ Present load_present(Connection& connection, NamingPtr naming, std::vector<Mute>
   shown.remembered = present.memory.names();
   shown.mutes = std::move(mutes);
   shown.plans = load_plans(connection);
+  shown.holds_simulation = kSimulated.read(connection).has_value();
   std::vector<Finding> findings;
   if (const auto latest = newest_snapshot(connection)) {
     shown.snapshot = *latest;

@@ -157,6 +157,35 @@ TEST_F(PortHistory, ADownPortKnowsItsLastPeerAsOfEachSnapshot) {
   EXPECT_EQ(latest[0].until, now());
 }
 
+TEST_F(PortHistory, ANameHasThePastOfReplacedAndRenamedAdapters) {
+  const Guid old_card = fabric.guid_of("node2 mlx5_0");
+  const Guid renamed = fabric.guid_of("node3 mlx5_0");
+  sweep();
+  fabric.remove(old_card);
+  const Guid new_card = fabric.add_adapter("node2 mlx5_0");
+  fabric.connect({new_card, 1}, fabric.at("leaf-1", 2));
+  fabric.node(renamed).description = "gpu9 mlx5_0";
+  sweep();
+
+  EXPECT_EQ(must(history().resolve_ever("node2 mlx5_0")).nodes, (std::vector{new_card, old_card}));
+  EXPECT_EQ(must(history().resolve_ever(to_string(new_card))).nodes, std::vector{new_card});
+  EXPECT_EQ(must(history().resolve_ever("node3")).nodes, std::vector{renamed});
+  EXPECT_EQ(history().unknown_hosts({"node1", "NODE3", "gpu9", "node7"}),
+            std::vector<std::string>{"node7"});
+}
+
+TEST_F(PortHistory, ASlowCableStaysSlowWhenItIsPluggedInElsewhereLater) {
+  const PortRef card = fabric.at("node2 mlx5_0");
+  sweep();
+  fabric.unplug(card);
+  sweep();
+  fabric.connect(card, fabric.at("leaf-1", 3), {4, Speed::edr});
+  sweep();
+  const std::vector<Finding> findings = *history().published()->findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_TRUE(findings[0].text.ends_with("it has run at 4xHDR (200 Gb/s)")) << findings[0].text;
+}
+
 TEST_F(PortHistory, AnAdapterThatLeftIsStillFoundAndCountsAsRecentForAWhile) {
   const Guid second = fabric.add_adapter("node1 mlx5_1");
   fabric.connect({second, 1}, fabric.at("leaf-2", 4));
@@ -170,10 +199,10 @@ TEST_F(PortHistory, AnAdapterThatLeftIsStillFoundAndCountsAsRecentForAWhile) {
   EXPECT_EQ(error_kind(history().resolve_ever("node9")), ErrorKind::not_found);
   EXPECT_EQ(history().place_ever(second, 1).value().host, "node1");
   const AtlasPtr latest = history().published()->atlas;
-  const auto recent = history().recent_adapters(*latest, 2h);
+  const auto recent = history().recent_nodes(*latest, 2h);
   ASSERT_EQ(recent.size(), 1U);
   EXPECT_EQ(recent[0]->port(1)->peer, fabric.at("leaf-2", 4));
-  EXPECT_TRUE(history().recent_adapters(*latest, 30min).empty());
+  EXPECT_TRUE(history().recent_nodes(*latest, 30min).empty());
 }
 
 }  // namespace

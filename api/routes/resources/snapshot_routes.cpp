@@ -68,18 +68,28 @@ Reply delete_baseline(Call& call) {
 }
 
 // The copy loses its name at once, so that nothing is left behind however the download ends.
-Result<std::shared_ptr<std::ifstream>> open_database_copy(const History& history) {
-  // The database's own disk is sized for it, but an offline one may be on a read-only mount.
-  const std::filesystem::path folder = history.status().read_only
-                                           ? std::filesystem::temp_directory_path()
-                                           : history.path().parent_path();
+Result<std::shared_ptr<std::ifstream>> open_copy_in(const std::filesystem::path& folder,
+                                                    const History& history) {
   const std::filesystem::path copy =
       folder / fmt::format("ibatlas-download-{:08x}.db", std::random_device{}());
   const Result<BackupSummary> made = backup_database(history.path(), copy);
-  if (!made) return fail(ErrorKind::unavailable, made.error().message);
+  if (!made) {
+    return fail(ErrorKind::unavailable,
+                made.error().message +
+                    "; the daemon needs room for a copy, so on its host run "
+                    "`ibatlas backup --db DATABASE FILE` instead");
+  }
   auto file = std::make_shared<std::ifstream>(copy, std::ios::binary);
   std::filesystem::remove(copy);
   return file;
+}
+
+// The database's own disk is sized for it, but may be full, or mounted read-only.
+Result<std::shared_ptr<std::ifstream>> open_database_copy(const History& history) {
+  if (!history.status().read_only) {
+    if (auto copy = open_copy_in(history.path().parent_path(), history)) return copy;
+  }
+  return open_copy_in(std::filesystem::temp_directory_path(), history);
 }
 
 Reply get_backup(Call& call) {

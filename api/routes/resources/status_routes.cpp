@@ -80,11 +80,13 @@ Json master_json(const Atlas& atlas) {
 }
 
 std::vector<std::string> status_notes(const DaemonStatus& daemon, const StorageStatus& storage,
-                                      bool read_only) {
+                                      const Published& now, bool read_only) {
   std::vector<std::string> notes;
   if (daemon.simulation) {
     notes.push_back(fmt::format("This fabric is simulated ({}); no hardware is being read.",
                                 printable(*daemon.simulation)));
+  } else if (now.holds_simulation) {
+    notes.emplace_back("This history holds sweeps of a simulated fabric.");
   }
   if (daemon.offline) notes.emplace_back("Offline: this is stored history, not a live fabric.");
   if (read_only && !daemon.offline) {
@@ -130,7 +132,7 @@ Reply get_status(Call& call) {
   json["simulation"] = daemon.simulation;
   json["offline"] = daemon.offline;
   json["read_only"] = context.read_only || storage.read_only;
-  json["notes"] = status_notes(daemon, storage, context.read_only);
+  json["notes"] = status_notes(daemon, storage, *now, context.read_only);
   add_sweep_status(json, daemon);
   json["snapshot"] = atlas ? snapshot_json(atlas->snapshot()) : Json();
   json["confirmed"] = now->confirmed;

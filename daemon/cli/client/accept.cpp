@@ -10,9 +10,9 @@ namespace ibatlas::cli {
 namespace {
 
 std::string accepted_text(const Json& accepted, const Style&) {
-  std::string text =
-      fmt::format("Accepted {} as it is now, with {}.\n", shown(accepted.at("place")),
-                  how_many(accepted.at("links"), "link"));
+  const Json& links = accepted.at("links");
+  std::string text = fmt::format("Accepted {} as it is now{}.\n", shown(accepted.at("place")),
+                                 links == 0 ? "" : ", with " + how_many(links, "link"));
   if (accepted.at("forgotten_nodes") != 0 || accepted.at("forgotten_links") != 0) {
     text += fmt::format("Forgot {} and {}, in snapshot {}.\n",
                         how_many(accepted.at("forgotten_nodes"), "unknown node"),

@@ -18,6 +18,8 @@
 namespace ibatlas::cli {
 namespace {
 
+constexpr std::filesystem::perms kBackupMode{0640};  // As the unit makes the database.
+
 tl::unexpected<Error> cannot_write(const std::filesystem::path& file) {
   return fail(ErrorKind::unavailable,
               fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
@@ -30,6 +32,7 @@ Result<void> download_database(const ServerConnection& server, const std::filesy
   });
   if (!received) return received;
   if (!out.flush()) return cannot_write(file);
+  std::filesystem::permissions(file, kBackupMode);  // The backup takes it from here.
   return {};
 }
 

@@ -119,7 +119,10 @@ std::string status_text(const Json& status, const Style& style) {
     row("Findings", findings_row(status.at("findings"), style));
   }
   row("History", history_row(status.at("storage"), style));
-  for (const Json& note : status.at("notes")) row("Note", style.paint(Tone::yellow, shown(note)));
+  for (const Json& note : status.at("notes")) {
+    const bool has_own_row = shown(note).starts_with("The last sweep failed");
+    if (!has_own_row) row("Note", style.paint(Tone::yellow, shown(note)));
+  }
 
   const Json& adapters = status.at("local_adapters");
   const std::string slots = adapters.is_null() ? "" : local_adapters_text(adapters, style);

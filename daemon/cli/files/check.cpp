@@ -103,7 +103,8 @@ Result<Exit> run_check(const Invocation& invocation) {
   const Result<Json> report = source.is_file ? check_file(source, *plans, invocation)
                                              : check_ref(source, *plans, invocation);
   if (!report) return fail(report.error());
-  return print_check(*report, invocation);
+  const Result<Exit> exit = print_check(*report, invocation);
+  return exit && warn_if_outdated(source, invocation) ? Exit::attention : exit;
 }
 
 }  // namespace
@@ -115,7 +116,8 @@ Command check_command() {
       .description =
           "SOURCE is a dump, a JSON export, - for standard input, or a REF on the daemon\n"
           "(default: latest). Without --plan, a REF is checked against the daemon's plans.\n"
-          "Exits with 1 if there is a warning or worse, or a cable that is not as planned.",
+          "Exits with 1 if there is a warning or worse, a cable that is not as planned, or\n"
+          "a daemon whose sweeps fail.",
       .arguments = {"[SOURCE]", 0, 1},
       .options = with_naming_options(
           {{.name = "plan",

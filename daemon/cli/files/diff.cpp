@@ -68,6 +68,7 @@ Result<Exit> run_diff(const Invocation& invocation) {
   if (const auto once = check_one_stdin(invocation.arguments); !once) return fail(once.error());
   const Result<std::vector<ChangeKind>> ignored = ignored_kinds(invocation);
   if (!ignored) return fail(ignored.error());
+  warn_if_outdated(to, invocation);
   if (is_for_daemon(from, invocation) && !to.is_file)
     return diff_on_daemon(from, to, *ignored, invocation);
 

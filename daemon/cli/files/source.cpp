@@ -8,6 +8,7 @@
 #include "daemon/cli/output.hpp"
 #include "daemon/cli/server_connection.hpp"
 #include "topology/formats/input/read_name_map.hpp"
+#include "topology/formats/json_values.hpp"
 
 namespace ibatlas::cli {
 namespace {
@@ -75,6 +76,15 @@ Result<Naming> read_naming(const Invocation& invocation) {
 
 bool is_for_daemon(const Source& source, const Invocation& invocation) {
   return !source.is_file && !invocation.has("node-name-map") && !invocation.has("host-pattern");
+}
+
+bool warn_if_outdated(const Source& source, const Invocation& invocation) {
+  if (source.is_file || source.word != "latest") return false;
+  const Result<Json> status = ask_daemon(invocation, {.path = {"status"}});
+  if (!status || status->at("sweep_error").is_null()) return false;
+  tell_user("the latest snapshot may be out of date, since the daemon's sweeps fail: " +
+            status->at("sweep_error").at("message").get<std::string>());
+  return true;
 }
 
 Result<Dump> load_source(const Source& source, const Invocation& invocation) {

@@ -27,6 +27,27 @@ TEST_F(ClientCommands, StatusShowsThePortAndTheCounts) {
             daemon_->api("status")["counts"]);
 }
 
+TEST_F(ClientCommands, CheckDoesNotPassOnOldDataWhileTheDaemonIsBlind) {
+  load();
+  sim_->start_opensm();
+  serve();
+  ASSERT_EQ(daemon_->cli({"check"}).status, 0);
+
+  sim_->console({unlink("node11 mlx5_0", 1)});
+  ASSERT_EQ(daemon_->request("POST", "/api/v1/sweeps?wait=true").status, 503);
+
+  const Finished check = daemon_->cli({"check"});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.err, HasSubstr("may be out of date"));
+  EXPECT_THAT(daemon_->cli({"diff"}).err, HasSubstr("may be out of date"));
+}
+
+TEST_F(ClientCommands, HistoryNamesTheHostsThatItHasNeverSeen) {
+  serve();
+  EXPECT_THAT(daemon_->cli({"history", "--hosts", "node[12-15]"}).err,
+              HasSubstr("has belonged to node[14-15]"));
+}
+
 TEST_F(ClientCommands, FindShowsTheSwitchPortByHostGuidOrLid) {
   FabricDraft fabric = two_tier_fabric();
   const Port& port = fabric.port(fabric.at("node32 mlx5_0"));

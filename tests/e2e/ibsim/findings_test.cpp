@@ -61,6 +61,23 @@ TEST_F(FindingsOnIbsim, NoManagerIsOneFindingAndFailsTheCheck) {
   EXPECT_THAT(daemon_->get("/metrics").body, testing::ContainsRegex("no_master_sm[^\n]* 1\n"));
 }
 
+TEST_F(FindingsOnIbsim, WhatHasLeftIsAcceptedByTheCommandThatCheckPrints) {
+  load(railed_fabric());
+  serve();
+  const auto accept_as_told = [&](const std::string& place, const std::string& kind) {
+    EXPECT_THAT(daemon_->cli({"check"}).out, HasSubstr("ibatlas accept " + place + "\n"));
+    const Finished accepted = daemon_->cli({"accept", place});
+    EXPECT_EQ(accepted.status, 0) << accepted;
+    EXPECT_THAT(findings(kind), IsEmpty());
+  };
+
+  stage({unlink("gpu3 mlx5_1", 1)});
+  accept_as_told("gpu3", "missing_adapters");
+  EXPECT_EQ(daemon_->cli({"history", "gpu3:1"}).status, 0);
+  stage({unlink("rail-1", 12)});
+  accept_as_told("rail-1", "switch_missing");
+}
+
 TEST_F(FindingsOnIbsim, ASilentNeighbourLastsUntilItAnswers) {
   serve();
   stage({"Error " + id("node23 mlx5_0", 1) + " 100"});

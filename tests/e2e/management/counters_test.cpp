@@ -79,6 +79,10 @@ TEST(CountersUnderIbsim, EqualPerfqueryAndBecomeFindings) {
     return findings.find("errors are rising") != std::string::npos &&
            findings.find("went down 3 times") != std::string::npos;
   })) << daemon.api("findings");
+  await_fresh_poll(daemon);
+  const std::string log = daemon.log();
+  EXPECT_THAT(log, HasSubstr("errors are rising"));
+  EXPECT_EQ(log.find("errors are rising"), log.rfind("errors are rising")) << log;
 }
 
 }  // namespace

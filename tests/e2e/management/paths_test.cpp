@@ -119,6 +119,8 @@ TEST(PathsUnderIbsim, WithoutASubnetManagerEachAnswerSaysWhatIsMissing) {
     EXPECT_THAT(daemon.cli(command).out, HasSubstr("No subnet manager")) << command[0];
   }
   EXPECT_EQ(daemon.api("multicast-groups")["complete"], false);
+  EXPECT_THAT(daemon.cli({"groups"}).out, HasSubstr("No group could be read."));
+  EXPECT_THAT(daemon.log(), HasSubstr("no subnet manager"));
   EXPECT_EQ(daemon.sweep()["complete"], true);
 }
 

@@ -118,6 +118,14 @@ TEST_F(Reload, SaysWhichChangesNeedARestart) {
   EXPECT_THAT(reload(), HasSubstr("until a restart: interval\n"));
 }
 
+TEST_F(Reload, WarnsWhenItLeavesTheDaemonWithoutAToken) {
+  folder_.write("token", "first-secret-token\n");
+  start("token_file = 'token'\n");
+  EXPECT_THAT(reload(), testing::Not(HasSubstr("no token")));
+  configure("");
+  EXPECT_THAT(reload(), HasSubstr("no token is needed any more"));
+}
+
 TEST_F(Reload, ReplacesTokens) {
   folder_.write("token", "first-secret-token\n");
   folder_.write("read-token", "reading-secret-token\n");

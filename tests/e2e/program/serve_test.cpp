@@ -152,7 +152,8 @@ TEST_F(Serve, ABackupOfARunningDaemonIsServedOfflineAndNotChanged) {
   const std::string bytes = file_text(copy);
   Daemon offline({"--offline", "--db", copy});
   EXPECT_EQ(offline.await_ready().api("topology?at=golden"), live.api("topology"));
-  EXPECT_THAT(offline.cli({"status"}).out, HasSubstr("offline"));
+  EXPECT_THAT(offline.cli({"status"}).out, AllOf(HasSubstr("offline"), HasSubstr("simulated")));
+  EXPECT_EQ(std::filesystem::status(copy).permissions(), std::filesystem::perms{0640});
   EXPECT_GE(offline.request("POST", "/api/v1/sweeps").status, 400);
   EXPECT_EQ(offline.cli({"baseline", "other"}).status, 2);
   EXPECT_EQ(offline.stop().status, 0);
