@@ -109,14 +109,18 @@ const SHORTCUTS = {
   "[": () => stage.timeline.step(-1),
   "]": () => stage.timeline.step(1),
   l: () => go(href({ at: null })),
-  m: () => byId("map", HTMLElement).focus(),
+  m: () => stage.goToMap(),
   "?": () => help.showModal(),
-  Escape: closeInnermost,
+  escape: closeInnermost,
 };
 
 document.addEventListener("keydown", (event) => {
-  const action = SHORTCUTS[event.key];
-  const typing = event.target instanceof Element && event.target.closest("input, select, dialog");
+  // A browser's autofill sends a keydown without a key.
+  const key = event.key?.toLowerCase();
+  const action = SHORTCUTS[key];
+  // In a list of choices, a letter picks the one that starts with it.
+  const takers = /^[a-z]$/.test(key) ? "input, select, dialog" : "input, dialog";
+  const typing = event.target instanceof Element && event.target.closest(takers);
   if (typing instanceof HTMLInputElement && event.key === "Escape") typing.blur();
   // Some keyboards need AltGr, which reads as Ctrl and Alt, for brackets.
   if (!action || typing || event.metaKey || (event.ctrlKey && !event.altKey)) return;

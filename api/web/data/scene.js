@@ -3,7 +3,7 @@
 import { buildFabric, surroundings } from "../map/fabric.js";
 import { ApiError, get, tryGet } from "./client.js";
 
-/** @import { Diff, Finding, List, MapDocument } from "./types.js" */
+/** @import { Diff, Finding, List, MapDocument, SnapshotHead } from "./types.js" */
 /** @import { Fabric } from "../map/fabric.js" */
 /** @import { Route } from "../route.js" */
 
@@ -52,17 +52,18 @@ export class SceneLoader {
 
   /**
    * @param {Route} route
-   * @param {number | null} latest The newest snapshot's id. If it is not given, a scene for the
-   *   same REFs is good enough however old it is.
+   * @param {number} latest The newest snapshot's id.
+   * @param {boolean} refresh Without it, a scene for the same REFs is good enough however old it is.
    * @returns {Promise<Scene>}
    */
-  async load({ at, from }, latest) {
+  async load({ at, from }, latest, refresh) {
     const key = JSON.stringify([at, from]);
     const last = this.#last;
-    if (last?.key === key && (latest === null || isSnapshotId(at))) return last.scene;
+    const final = isSnapshotId(at) && !(last?.scene.findings instanceof ApiError);
+    if (last?.key === key && (!refresh || final)) return last.scene;
 
     const [map, earlier, findings] = await Promise.all([
-      this.#map(at ?? String(latest ?? "latest")),
+      this.#map(at ?? String(latest)),
       from === null ? null : this.#map(from),
       tryGet("findings", { at, limit: MOST_FINDINGS }),
     ]);
@@ -71,7 +72,9 @@ export class SceneLoader {
     const missed = await this.#missingSwitches(earlier ? [] : openFindings({ findings }));
     const before = missed === missedBefore ? last?.scene : undefined;
     const same =
-      before?.fabric.snapshot.id === id && before.fabric.earlier?.id === earlier?.snapshot.id;
+      before !== undefined &&
+      isSameHead(before.fabric.snapshot, map.snapshot) &&
+      isSameHead(before.fabric.earlier, earlier?.snapshot);
     /** @type {Scene} */
     const scene = {
       at: at === null ? null : String(id),
@@ -114,7 +117,8 @@ export class SceneLoader {
     const map = this.#maps.get(ref) ?? (await get("map", { at: ref }));
     const id = String(map.snapshot.id);
     this.#maps.delete(id);
-    this.#maps.set(id, map);
+    // It was the REF that was clamped, and the copy is for requests by id.
+    this.#maps.set(id, { ...map, snapshot: { ...map.snapshot, clamped: false } });
     for (const old of [...this.#maps.keys()].slice(0, -MAPS_KEPT)) this.#maps.delete(old);
     return map;
   }
@@ -123,4 +127,12 @@ export class SceneLoader {
 /** @param {string | null} ref */
 function isSnapshotId(ref) {
   return /^\d+$/.test(ref ?? "");
+}
+
+/**
+ * @param {SnapshotHead | null} a
+ * @param {SnapshotHead | undefined} b
+ */
+function isSameHead(a, b) {
+  return a?.id === b?.id && a?.clamped === b?.clamped;
 }

@@ -128,6 +128,7 @@
  * @property {string | null} node_guid
  * @property {number | null} port
  * @property {string} name
+ * @property {string | null} label The port, as the plan writes it.
  * @property {string | null} rack
  * @property {string | null} unit
  */

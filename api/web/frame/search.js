@@ -11,6 +11,7 @@ import { count, naturally, placeName, sentence } from "../ui/words.js";
 
 const MOST_GROUPS = 4;
 const MOST_NODES = 8;
+const MOST_GONE = 4;
 const TYPING_MILLISECONDS = 120;
 
 /** @typedef {{name: string, about: string, address: string, exact: boolean}} Match */
@@ -39,6 +40,27 @@ function matchingGroups(fabric, wanted) {
 }
 
 /**
+ * What is on the map although it has left the fabric, and so is not in the daemon's search.
+ * @param {Fabric} fabric
+ * @param {string} wanted In lower case.
+ * @param {string | null} port
+ * @returns {Match[]}
+ */
+function goneMatches(fabric, wanted, port) {
+  const isGuid = (/** @type {string} */ guid) => guid === wanted || guid === `0x${wanted}`;
+  return [...fabric.nodes.values()]
+    .filter(({ gone, guid, name }) => gone && (isGuid(guid) || name.toLowerCase().includes(wanted)))
+    .map((node) => ({
+      name: port ? `${node.name} port ${port}` : node.name,
+      about: `${kindOf(node)} · has left the fabric`,
+      address: subjectHref({ node: node.guid, port }),
+      exact: isGuid(node.guid) || node.name.toLowerCase() === wanted,
+    }))
+    .sort((a, b) => Number(b.exact) - Number(a.exact) || naturally(a.name, b.name))
+    .slice(0, MOST_GONE);
+}
+
+/**
  * @param {FullNode} node
  * @param {string} wanted In lower case.
  * @param {string | null} port
@@ -62,18 +84,35 @@ function nodeMatch(node, wanted, port) {
 }
 
 /**
+ * Takes what is pasted from a finding, a log or a dump: "leaf-1 port 5", "lid 23", a link-local
+ * GID, or "S-" and a GUID.
+ * @param {string} text
+ * @returns {{wanted: string, port: string | null}} `wanted` is in lower case.
+ */
+export function parseSearch(text) {
+  const lower = text.toLowerCase();
+  const gid = /^fe80[:0]*((?::[\da-f]{1,4}){4})$/.exec(lower)?.[1].slice(1).split(":");
+  if (gid)
+    return { wanted: `0x${gid.map((group) => group.padStart(4, "0")).join("")}`, port: null };
+  const plain = lower.replace(/^lid[\s:=]+(?=\d)/, "").replace(/^[hsr]-(?=[\da-f]{16}\b)/, "0x");
+  const [, wanted, port = null] = /^(.+?)(?:(?::|\s+port\s+)(\d{1,3}))?$/s.exec(plain) ?? [];
+  return { wanted, port };
+}
+
+/**
  * @param {Fabric} fabric
- * @param {string} text A part of a NODE, and perhaps ":PORT".
+ * @param {string} text Not empty.
  * @returns {Promise<Match[] | ApiError>} Exact matches first.
  */
 async function find(fabric, text) {
-  const [, wanted, port = null] = /^(.*?)(?::(\d{1,3}))?$/s.exec(text.toLowerCase()) ?? [];
+  const { wanted, port } = parseSearch(text);
   /** @type {List<FullNode> | ApiError} */
   const nodes = await tryGet("nodes", { q: wanted, at: fabric.snapshot.id, limit: MOST_NODES });
   if (nodes instanceof ApiError) return nodes;
   return [
     ...(port ? [] : matchingGroups(fabric, wanted)),
     ...nodes.items.map((node) => nodeMatch(node, wanted, port)),
+    ...goneMatches(fabric, wanted, port),
   ].sort((a, b) => Number(b.exact) - Number(a.exact));
 }
 

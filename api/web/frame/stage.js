@@ -71,10 +71,19 @@ export class Stage {
   #turn = 0;
   /** @type {string | null} The address whose view is on the screen, if any is. */
   #shown = null;
+  /** Whether the map is to get the focus once it is on the screen. */
+  #mapAwaited = false;
 
   /** Whether something that the user asked for is still loading. */
   get busy() {
     return this.#main.ariaBusy === "true";
+  }
+
+  /** Gives the map the focus, from any view. */
+  goToMap() {
+    this.#mapAwaited = currentRoute().view !== "map";
+    if (this.#mapAwaited) byId("tab-map", HTMLElement).click();
+    else byId("map", HTMLElement).focus();
   }
 
   /**
@@ -99,8 +108,13 @@ export class Stage {
     showTabs(route);
     this.#main.ariaBusy = String(moved);
     try {
-      if (status.snapshot) await this.#showScene(route, status, { refresh, moved, isCurrent });
-      else this.showSheet(nothingYet(status));
+      if (status.snapshot) {
+        const scene = await this.scenes.load(route, status.snapshot.id, refresh);
+        if (isCurrent())
+          await this.#showScene({ route, scene, status }, { refresh, moved, isCurrent });
+      } else {
+        this.showSheet(nothingYet(status));
+      }
     } catch (error) {
       // What is on the screen is still worth having while the daemon is away.
       if (error instanceof ApiError && error.status === 0 && !moved) return;
@@ -112,13 +126,10 @@ export class Stage {
   }
 
   /**
-   * @param {Route} route
-   * @param {Status} status
+   * @param {{route: Route, scene: Scene, status: Status}} wanted
    * @param {{refresh: boolean, moved: boolean, isCurrent: () => boolean}} turn
    */
-  async #showScene(route, status, { refresh, moved, isCurrent }) {
-    const scene = await this.scenes.load(route, refresh ? (status.snapshot?.id ?? null) : null);
-    if (!isCurrent()) return;
+  async #showScene({ route, scene, status }, { refresh, moved, isCurrent }) {
     this.search.fabric = scene.fabric;
     await Promise.all([
       this.#showView({ route, scene, status }, moved, isCurrent),
@@ -153,7 +164,8 @@ export class Stage {
       const hadFocus = this.#sheet.contains(document.activeElement);
       this.#sheet.hidden = true;
       byId("map-view", HTMLElement).hidden = false;
-      if (hadFocus) byId("panel", HTMLElement).focus();
+      if (this.#mapAwaited) this.goToMap();
+      else if (hadFocus) byId("panel", HTMLElement).focus();
       await this.mapView.show(wanted, moved, isCurrent);
     }
   }

@@ -65,6 +65,15 @@ async function loadPast(around) {
   };
 }
 
+/**
+ * @param {Snapshot[]} snapshots
+ * @param {SnapshotHead} at
+ * @returns {string} Its own id if it is the first.
+ */
+function idBefore(snapshots, at) {
+  return String((snapshots[snapshots.findIndex(({ id }) => id === at.id) - 1] ?? at).id);
+}
+
 export class Timeline {
   #track = byId("track", HTMLElement);
   #length = byId("time-length", HTMLSelectElement);
@@ -151,12 +160,8 @@ export class Timeline {
   /** @param {string} choice */
   #compareWith(choice) {
     if (!this.#shown) return;
-    const {
-      past: { snapshots },
-      at,
-    } = this.#shown;
-    const before = snapshots[snapshots.findIndex(({ id }) => id === at.id) - 1] ?? at;
-    const from = choice === "previous" ? String(before.id) : choice;
+    const { past, at } = this.#shown;
+    const from = choice === "previous" ? idBefore(past.snapshots, at) : choice;
     go(href({ view: "map", from }));
   }
 
@@ -186,7 +191,9 @@ export class Timeline {
       ["7d", "a week ago"],
     ]);
     for (const name of baselines) choices.set(name, `baseline ${name}`);
-    const chosen = route.from === "previous" ? String(from?.id) : (route.from ?? "");
+    const asked = route.from === "previous" ? String(from?.id) : (route.from ?? "");
+    // The choice must stay where it was made, or arrow keys could not pass it.
+    const chosen = asked === idBefore(snapshots, at) ? "previous" : asked;
     if (!choices.has(chosen)) choices.set(chosen, `snapshot ${from?.id}`);
     render(
       this.#compare,

@@ -9,6 +9,17 @@ const MARGIN = { side: 20, top: 40, bottom: 52 };
 const LARGEST_FIT = 1.25;
 const LARGEST = 3;
 
+/**
+ * How far to move the fabric along one axis, so that the window is not left empty on one side of it
+ * while it runs out of the other.
+ * @param {number} before The empty room; negative if the fabric runs out there.
+ * @param {number} after
+ */
+function shiftToFill(before, after) {
+  if (before > 0 && after < 0) return -Math.min(before, -after);
+  return before < 0 && after > 0 ? Math.min(after, -before) : 0;
+}
+
 export class Camera {
   scale = 1;
   x = 0;
@@ -51,8 +62,14 @@ export class Camera {
     const whole = this.#scaleFor(this.#bounds);
     const scale = Math.min(this.#scaleFor(box), Math.max(legible, this.scale));
     if (this.sees(box) && this.scale >= scale * 0.6) return;
-    if (scale <= whole * 1.2) this.fit();
-    else this.#lookAt(box, scale);
+    if (scale <= whole * 1.2) {
+      this.fit();
+      return;
+    }
+    this.#lookAt(box, scale);
+    const { x, y, w, h } = this.toScreen(this.#bounds);
+    this.x += shiftToFill(x - MARGIN.side, this.width - MARGIN.side - x - w);
+    this.y += shiftToFill(y - MARGIN.top, this.height - MARGIN.bottom - y - h);
   }
 
   /**

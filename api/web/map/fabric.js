@@ -184,7 +184,8 @@ export function buildFabric(map, earlier = null, missed = []) {
 }
 
 /**
- * The nodes that a GUID, a host's name or a director's name stands for.
+ * The nodes that a GUID, a host's name or a director's name stands for. Other names are left to
+ * the daemon, except that of a node which has gone and so is not in its snapshot.
  * @param {Fabric} fabric
  * @param {string} text
  * @returns {{kind: "node" | "host" | "director", nodes: FabricNode[]} | null}
@@ -196,7 +197,9 @@ export function lookUp(fabric, text) {
   const adapters = fabric.hosts.get(key);
   if (adapters) return { kind: "host", nodes: adapters };
   const director = fabric.units.find((unit) => unit.director && unit.name.toLowerCase() === key);
-  return director ? { kind: "director", nodes: director.nodes } : null;
+  if (director) return { kind: "director", nodes: director.nodes };
+  const named = [...fabric.nodes.values()].filter(({ name }) => name.toLowerCase() === key);
+  return named.length === 1 && named[0].gone ? { kind: "node", nodes: named } : null;
 }
 
 /**

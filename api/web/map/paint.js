@@ -9,7 +9,7 @@ import { paintCabling, paintFocusedBundles, traceBundle } from "./paint_cables.j
 /** @import { Mark } from "../ui/marks.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Cable, Unit } from "./fabric.js" */
-/** @import { Block, Layout } from "./layout.js" */
+/** @import { Block, Box, Layout } from "./layout.js" */
 /** @import { Overlay } from "./overlay.js" */
 /** @import { Pen, Point } from "./pen.js" */
 
@@ -207,6 +207,16 @@ function paintMarkedBundles(picture) {
   });
 }
 
+/**
+ * On a small switch the badge shrinks and rises, so that the name under it can be read.
+ * @param {Box} box On the screen.
+ */
+export function cornerBadge({ x, y, w, h }) {
+  const size = h < 1.5 * BADGE ? BADGE - 3 : BADGE;
+  const nameTop = y + h / 2 - SMALLEST_TEXT / 2 - 1;
+  return { at: { x: x + w - 2, y: Math.min(y, nameTop - size / 2) }, size };
+}
+
 /** @param {Picture} picture */
 function paintTierNames({ pen, camera, layout }) {
   for (const tier of layout.tiers) {
@@ -247,7 +257,8 @@ export function paintMap(picture) {
   for (const unit of overlay.fabric.units) {
     paintAdapterBadges(picture, unit);
     const mark = overlay.marks.get(unit);
-    const { x, y, w } = camera.toScreen(boxOf(layout, unit));
-    if (mark) pen.badge(mark, { x: x + w - 2, y }, BADGE);
+    if (!mark) continue;
+    const { at, size } = cornerBadge(camera.toScreen(boxOf(layout, unit)));
+    pen.badge(mark, at, size);
   }
 }

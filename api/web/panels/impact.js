@@ -41,7 +41,6 @@ async function markImpact(context, impact) {
   const { route, overlay } = context;
   const failed = (await Promise.all(route.fail.map((text) => failedThings(context, text)))).flat();
   const isolated = new Set(impact.isolated_hosts);
-  overlay.marks.clear();
   for (const adapter of impact.lost_adapters) {
     overlay.mark(
       overlay.thingsAt(adapter),
@@ -72,16 +71,30 @@ function hostSection(mark, title, hostlist) {
   );
 }
 
+/**
+ * @param {string} label
+ * @param {string} action
+ * @param {(earlier: string[]) => string[]} kept The failures that stay beside the one typed.
+ */
+function failForm(label, action, kept) {
+  return routeForm(nodeField("fail", label, "", "switch or switch:port"), action, (value) =>
+    href({ fail: [...kept(currentRoute().fail), value("fail")] }),
+  );
+}
+
 /** @param {PanelContext} context */
 export async function impactPanel(context) {
   const { route, scene } = context;
   const closed = href({ fail: [] });
   /** @type {Impact | ApiError} */
   const impact = await tryGet("impact", { fail: route.fail, at: scene.fabric.snapshot.id });
+  // The legend is of the failure, so the marks of today's findings would be misread.
+  context.overlay.marks.clear();
   if (impact instanceof ApiError) {
     return [
       panelHeader("If this fails", route.fail.join(", "), closed),
       failure("Cannot tell", impact),
+      failForm(`Instead of ${route.fail.at(-1)}`, "Try", (earlier) => earlier.slice(0, -1)),
     ];
   }
   await markImpact(context, impact);
@@ -115,8 +128,6 @@ export async function impactPanel(context) {
           ),
         ),
       ),
-    routeForm(nodeField("fail", "And also", "", "switch or switch:port"), "Add", (value) =>
-      href({ fail: [...currentRoute().fail, value("fail")] }),
-    ),
+    failForm("And also", "Add", (earlier) => earlier),
   ];
 }

@@ -95,6 +95,14 @@ function bundleTable({ bundles = [] }) {
 }
 
 /**
+ * A copied link names its snapshot, which is the present until the fabric changes.
+ * @param {PanelContext} context
+ */
+function isPresent({ scene, status }) {
+  return scene.at === null || scene.fabric.snapshot.id === status?.snapshot?.id;
+}
+
+/**
  * @param {PanelContext} context
  * @param {FullNode} node
  * @param {boolean} gone
@@ -110,7 +118,7 @@ async function singleNodePanel(context, node, gone) {
 
   /** @type {Counters | ApiError | null} */
   const counters =
-    scene.at === null && !gone ? await tryGet("counters", { node: node.guid }) : null;
+    isPresent(context) && !gone ? await tryGet("counters", { node: node.guid }) : null;
   const links = counters === null || counters instanceof ApiError ? [] : counters.items;
   const [detail, changes] = await Promise.all([
     port && portSection(node, port, counters),
@@ -120,6 +128,7 @@ async function singleNodePanel(context, node, gone) {
   return [
     panelHeader(kindOf(node), node.name),
     gone && callout("removed", "It has left the fabric. This is how it was before."),
+    asked > 0 && port?.number !== asked && callout("info", `It has no known port ${asked}.`),
     node.unknown &&
       callout(
         "unknown",
@@ -226,7 +235,7 @@ export async function nodePanel(context, text) {
   const node = await tryGet(`nodes/${encodeURIComponent(nodes[0]?.guid ?? text)}`, { at });
   if (!(node instanceof ApiError)) return singleNodePanel(context, node, gone);
   return [
-    panelHeader(`Snapshot ${at}`, text),
+    panelHeader(`Snapshot ${at}`, nodes[0]?.name ?? text),
     failure("Cannot show it", node),
     node.status === 404 &&
       quiet("If it has left the fabric, go back on the timeline to when it was there."),

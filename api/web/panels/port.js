@@ -1,6 +1,7 @@
 // One port: its peer and rate, the counters at both ends of its cable, and its history.
 
 import { ApiError, tryGet } from "../data/client.js";
+import { currentRoute, href } from "../route.js";
 import { h } from "../ui/dom.js";
 import { markIcon } from "../ui/marks.js";
 import { facts, failure, placeLink, quiet, row, table, time } from "../ui/parts.js";
@@ -38,7 +39,10 @@ function errorCell({ counters, recent, saturated }, name) {
  * @param {Counters | ApiError | null} counters
  */
 function counterTable(port, counters) {
-  if (counters === null) return quiet("Counters are not kept in history.");
+  if (counters === null) {
+    const now = h("a", { href: href({ at: null }) }, "Show this port now");
+    return quiet("Counters are not kept in history. ", currentRoute().at !== null && now);
+  }
   if (counters instanceof ApiError) return quiet(sentence(counters.message));
   // A loopback cable is listed once, from either end.
   const ends = counters.items

@@ -88,11 +88,13 @@ export function spaced(identifier) {
 }
 
 /**
- * The daemon's messages start in lower case and have no full stop.
+ * The daemon's messages start in lower case and have no full stop. One that starts with a name, such
+ * as leaf-1, keeps its spelling.
  * @param {string} text
  */
 export function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+  const opened = text.replace(/^[a-z](?=[a-z']*([ ,:;]|$))/, (letter) => letter.toUpperCase());
+  return opened + (/[.?!]$/.test(text) ? "" : ".");
 }
 
 /** @param {Pick<Place, "name" | "port">} place */

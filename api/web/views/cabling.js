@@ -1,6 +1,6 @@
 // The fabric against its plans or a baseline, as a fix list that links into the map.
 
-import { ApiError, get, request, tryGet } from "../data/client.js";
+import { ApiError, get, request, storedToken, tryGet } from "../data/client.js";
 import { currentRoute, go, href } from "../route.js";
 import { button, h } from "../ui/dom.js";
 import { markIcon } from "../ui/marks.js";
@@ -18,13 +18,23 @@ const STATUS_MARKS = {
   unverifiable: "unknown",
 };
 
+/**
+ * The port of an end that is not in the fabric may be known only by the plan's words for it.
+ * @param {CableEnd} end
+ */
+function plannedName({ name, port, label }) {
+  if (port || !label) return placeName({ name, port });
+  return label.startsWith(name) ? label : `${name} ${label}`;
+}
+
 /** @param {CableEnd} end */
-function cableEnd({ node_guid: guid, port, name, rack, unit }) {
+function cableEnd(end) {
+  const { node_guid: guid, port, name, rack, unit } = end;
   const where = [rack && `rack ${rack}`, unit && `U${unit}`].filter(Boolean).join(", ");
   return h(
     "div",
     {},
-    guid ? placeLink({ node_guid: guid, port, name }) : placeName({ name, port }),
+    guid ? placeLink({ node_guid: guid, port, name }) : plannedName(end),
     where && h("span", { class: "quiet" }, ` ${where}`),
   );
 }
@@ -60,6 +70,11 @@ async function planChooser(chosen) {
   );
   select.addEventListener("change", () => go(href({ plan: select.value })));
   return h("label", {}, "Check against ", select);
+}
+
+function uploadCommand() {
+  const header = storedToken() === null ? "" : ' -H "Authorization: Bearer $(cat TOKEN_FILE)"';
+  return `curl${header} -T plan.csv ${new URL("api/v1/plans/site", location.href)}`;
 }
 
 /** A plain link could not carry the token. */
@@ -104,7 +119,7 @@ export async function cablingView(route, scene) {
         quiet(
           "Give the daemon a plan, as a spreadsheet saves it, and it checks every snapshot against it:",
         ),
-        h("code", {}, `curl -T plan.csv ${new URL("api/v1/plans/site", location.href)}`),
+        h("code", {}, uploadCommand()),
         chooser,
       ),
     ];

@@ -61,6 +61,13 @@ describe("the map", () => {
       await shows(page, "#panel h2", "The fabric now");
     }));
 
+  it("is reached by its key from another view, with or without Shift", () =>
+    open("#/findings", async (page) => {
+      await shows(page, "#sheet", "slow link");
+      await page.keyboard.press("M");
+      await page.locator("#map:focus").waitFor();
+    }));
+
   it("pans and zooms with the mouse, and a click opens what is under it", () =>
     open("", async (page) => {
       await shows(page, "#panel h2", "The fabric now");
@@ -99,6 +106,31 @@ describe("search and detail", () => {
       await shows(page, "#panel .port", /Port 2.*node10 mlx5_0/);
       await search(page, "no such thing");
       await shows(page, "#matches", "Nothing here matches");
+    }));
+
+  it("takes a port as the page writes it, and says if there is no such port", () =>
+    open("", async (page) => {
+      await shows(page, "#panel h2", "The fabric now");
+      await search(page, "leaf-3 port 2");
+      await shows(page, "#panel .port", /Port 2.*node10 mlx5_0/);
+      await search(page, "leaf-3:99");
+      await shows(page, "#panel .callout", "It has no known port 99");
+    }));
+
+  it("shows counters under a copied link, while its snapshot is the latest", async () => {
+    const { id } = await site.api("snapshots/latest");
+    await open(`#/map?at=${id}&node=leaf-1&port=5`, (page) =>
+      shows(page, "#panel .port", /sending\s*\d/),
+    );
+  });
+
+  it("lets a mistyped failure be corrected, and marks nothing meanwhile", () =>
+    open("#/map?fail=leaf-1&fail=laef-3", async (page) => {
+      await shows(page, "#panel", "Cannot tell");
+      assert.equal(await paintedIn(page, "warning"), 0);
+      await page.getByLabel("Instead of laef-3").fill("leaf-3");
+      await page.keyboard.press("Enter");
+      await shows(page, "#panel", "node[01-04,09-12]");
     }));
 
   it("leads from a finding to the port, with its peer, rate, counters and history", () =>
@@ -171,6 +203,16 @@ describe("the cabling table", () => {
       await page.getByRole("link", { name: /^leaf-2 port.1$/ }).click();
       await shows(page, "#panel .port", /Port 1.*node05 mlx5_0/);
     }));
+
+  it("keeps the plan's ports for ends that are not in the fabric", async () => {
+    const body =
+      "#StartDevice,StartPort,EndDevice,EndPort,LinkType\n" +
+      "leaf-9,Port 7,node99,node99 ib0,Data\n";
+    await site.api("plans/annex", { method: "PUT", body });
+    await open("#/cabling?plan=annex&only=missing", (page) =>
+      shows(page, "#sheet td:nth-child(3)", /^(?=.*leaf-9 port.7)(?=.*node99 ib0)/i),
+    );
+  });
 });
 
 describe("a description that is markup", () => {

@@ -87,7 +87,41 @@ describe("the timeline", () => {
     }));
 });
 
+describe("the list of comparisons", () => {
+  it("is walked by arrows, and leaves the page its keys", () =>
+    open("", async (page) => {
+      await shows(page, "#moment", "now");
+      await page.locator("#compare").press("ArrowDown");
+      await shows(page, "#moment", /2025-03-04 .* now/);
+      assert.equal(await page.inputValue("#compare"), "previous");
+      await page.keyboard.press("ArrowDown");
+      await shows(page, "#panel h2", "No differences");
+      await page.keyboard.press("Escape");
+      await shows(page, "#panel h2", "The fabric now");
+    }));
+});
+
 describe("a link", () => {
+  it("says that history begins later only if it asked for an earlier time", () =>
+    open("#/map?at=2020-01-01T00:00:00Z", async (page) => {
+      await shows(page, "#panel", "History begins later");
+      await page.goto(`${site.url}/#/map?at=1`);
+      await page.getByText("History begins later").waitFor({ state: "detached" });
+      await page.goto(`${site.url}/#/map?at=2020-01-01T00:00:00Z`);
+      await shows(page, "#panel", "History begins later");
+    }));
+
+  it("to a port in the past leads on to that port now", () =>
+    open("#/map?at=1&node=leaf-1&port=5", async (page) => {
+      await page.getByRole("link", { name: "Show this port now" }).click();
+      await shows(page, "#panel .port", /Port 5.*Rate\s*1x.HDR.*Counters/);
+    }));
+
+  it("gets its findings even if the first request for them fails", () =>
+    open("#/findings?at=2", (page) => shows(page, "#sheet", "slow link"), {
+      prepare: (page) => page.route("**/api/v1/findings?*", (route) => route.abort(), { times: 1 }),
+    }));
+
   it("may name a node and a time as people do", () =>
     open("#/map?at=2025-03-04T12:00:00Z&node=LEAF-2:1", async (page) => {
       await shows(page, "#panel h2", "leaf-2");

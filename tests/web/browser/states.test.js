@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { afterEach, it } from "node:test";
-import { paintedIn, shows } from "../support/browser.js";
+import { paintedIn, search, shows } from "../support/browser.js";
 import { smallTree } from "../support/fabrics.js";
 import { siteAndBrowser } from "../support/suite.js";
 
@@ -14,6 +14,11 @@ afterEach(() => site.stop());
 /** @param {import("../support/fabrics.js").Sketch} sketch */
 function simulating(sketch) {
   return ["--simulate", site.file("fabric.ibnd", sketch.dump()), "--accept-new-fabric"];
+}
+
+/** A daemon with history is ready before its first sweep. */
+function sweep() {
+  return site.api("sweeps?wait=true", { method: "POST" });
 }
 
 /**
@@ -48,6 +53,37 @@ it("keeps its picture while the daemon is away, and then shows the gap and the c
   });
 });
 
+it("finds a switch that has gone, by its name and by its GUID", async () => {
+  const sketch = smallTree();
+  await site.serve(...simulating(sketch));
+  await sweep();
+  await site.stop();
+  sketch.unplug("leaf-4");
+  await site.serve(...simulating(sketch));
+  await open("#/map?node=LEAF-4", async (page) => {
+    await shows(page, "#panel", /leaf-4.*It has left the fabric/);
+    for (const text of ["leaf-4", sketch.guid("leaf-4")]) {
+      await page.keyboard.press("Escape");
+      await shows(page, "#panel h2", "The fabric now");
+      await search(page, text);
+      await shows(page, "#panel", /leaf-4.*It has left the fabric/);
+    }
+  });
+});
+
+it("can still go live and name a switch while the daemon is away", async () => {
+  await site.serve(...simulating(smallTree()));
+  const { snapshot: id } = await sweep();
+  await open(`#/map?at=${id}`, async (page) => {
+    await shows(page, "#panel h2", "The fabric then");
+    await site.stop();
+    await page.keyboard.press("l");
+    await shows(page, "#panel h2", "The fabric now");
+    for (const key of ["m", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+    await shows(page, "#panel", /leaf-1.*The daemon does not answer/);
+  });
+});
+
 it("asks for a token, and with it follows the live stream", async () => {
   await site.serve(
     "--simulate",
@@ -79,6 +115,9 @@ it("asks for a token, and with it follows the live stream", async () => {
       const shown = await page.innerText("#panel .kind");
       await page.locator("#panel .kind").filter({ hasNotText: shown }).waitFor();
     }
+
+    await page.locator("#tab-cabling").click();
+    await shows(page, "#sheet code", 'curl -H "Authorization: Bearer $(cat TOKEN_FILE)"');
 
     await page.getByRole("button", { name: "Forget token" }).click();
     await shows(page, "#token-form", "This daemon needs a token");

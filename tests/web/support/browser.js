@@ -1,12 +1,12 @@
 // Headless Chromium, and pages that must stay free of errors.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MILLISECONDS } from "./daemon.js";
 
-/** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
+/** @import { Browser, BrowserContext, BrowserContextOptions, Page } from "playwright-core" */
 
 function findChromium() {
   const found = (process.env.PATH ?? "")
@@ -25,6 +25,29 @@ export function launchBrowser() {
 }
 
 /**
+ * Serves the files of api/web under the daemon's own headers, so that an edit needs no build.
+ * @param {BrowserContext} context
+ */
+function servePageFromSource(context) {
+  return context.route(
+    ({ pathname }) => !pathname.startsWith("/api/"),
+    async (route) => {
+      const { pathname } = new URL(route.request().url());
+      const file = `../../../api/web${pathname === "/" ? "/index.html" : pathname}`;
+      const embedded = await fetch(route.request().url(), { method: "HEAD" }).catch(() => null);
+      if (!embedded) return route.abort();
+      const headers = [...embedded.headers].filter(
+        ([name]) => !/^(content-length|content-encoding|etag)$/.test(name),
+      );
+      return route.fulfill({
+        headers: Object.fromEntries(headers),
+        body: readFileSync(new URL(file, import.meta.url)),
+      });
+    },
+  );
+}
+
+/**
  * Runs `scenario` on a page in a fresh profile. It fails if the page throws, opens a dialog, breaks
  * its Content-Security-Policy or asks anything of another origin.
  * @param {Browser} browser
@@ -40,6 +63,7 @@ export async function visit(browser, url, scenario, { prepare, ...options } = {}
   });
   context.setDefaultTimeout(PATIENCE_MILLISECONDS);
   try {
+    if (process.env.IBATLAS_PAGE_FROM_SOURCE) await servePageFromSource(context);
     const page = await context.newPage();
     /** @type {string[]} */
     const faults = [];

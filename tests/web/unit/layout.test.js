@@ -11,6 +11,7 @@ import {
   pipBox,
 } from "../../../api/web/map/layout.js";
 import { layOutMesh } from "../../../api/web/map/mesh_layout.js";
+import { cornerBadge } from "../../../api/web/map/paint.js";
 import { layOutTiers } from "../../../api/web/map/tier_layout.js";
 import { Sketch, smallTree, threeTierTree, torus, upTo } from "../support/fabrics.js";
 
@@ -190,4 +191,29 @@ test("the camera zooms about the pointer, and cannot lose the fabric", () => {
 
   camera.pan(1e6, 1e6);
   assert.ok(camera.toScreen(bounds).x < 1000 && camera.toScreen(bounds).y < 700);
+});
+
+test("going to a switch in a corner does not leave the window half empty", () => {
+  const bounds = { x: 0, y: 0, w: 4000, h: 2000 };
+  for (const corner of [
+    { x: 0, y: 0 },
+    { x: 3900, y: 1950 },
+  ]) {
+    const camera = new Camera();
+    camera.resize(1000, 700);
+    camera.setBounds(bounds);
+    const box = { ...corner, w: 100, h: 50 };
+    camera.reveal(box, 0.8);
+
+    const { x, y, w, h } = camera.toScreen(bounds);
+    assert.ok(camera.sees(box));
+    assert.ok(Math.max(x, y, 1000 - x - w, 700 - y - h) < 60);
+  }
+});
+
+test("a badge leaves the name of a small switch clear", () => {
+  for (const h of [10, 14, 20, 24, 40]) {
+    const { at, size } = cornerBadge({ x: 0, y: 0, w: 24, h });
+    assert.ok(at.y + size / 2 <= h / 2 - 4, `at a height of ${h}`);
+  }
 });
