@@ -31,6 +31,7 @@ std::optional<Request> RequestQueue::pop(Priority lowest) {
         waiting.pop_front();
         if (request.wanted && !request.wanted()) continue;
         ++agent.in_flight;
+        agent.begun = true;
         give_turns(agent);
         return request;
       }
@@ -63,7 +64,9 @@ void RequestQueue::give_turns(Agent& agent) {
   if (agent.in_flight >= limit_(agent.id)) return;
   for (size_t level = 0; level < kPriorities; ++level) {
     if (agent.in_turn[level] || agent.waiting[level].empty()) continue;
-    turns_[level].push_back(&agent);
+    std::deque<Agent*>& turns = turns_[level];
+    const size_t place = agent.begun ? std::min(turns.size(), kRoundSize - 1) : turns.size();
+    turns.insert(turns.begin() + static_cast<ptrdiff_t>(place), &agent);
     agent.in_turn[level] = true;
   }
 }

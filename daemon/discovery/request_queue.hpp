@@ -46,8 +46,13 @@ inline AgentId agent_of(const Query& query) { return {query.node, query.mad_clas
 
 // Holds requests by agent and serves the agents in turn, so that none gets a burst. That is where
 // the speed comes from: an agent is serial and drops what it cannot hold, but there are many.
+//
+// Only kRoundSize agents take turns at a time, and the others wait to join, oldest first. Answers
+// lead to more requests, so beginning every node before finishing any would queue a request for
+// each port of the subnet, and find nothing in the processor's caches.
 class RequestQueue {
  public:
+  static constexpr size_t kRoundSize = 64;
   // How many requests an agent may have in flight.
   using Limit = std::function<unsigned(AgentId)>;
 
@@ -69,6 +74,7 @@ class RequestQueue {
     std::array<std::list<Request>, kPriorities> waiting;
     std::array<bool, kPriorities> in_turn{};
     unsigned in_flight = 0;
+    bool begun = false;  // It has had a turn.
   };
 
   void give_turns(Agent& agent);

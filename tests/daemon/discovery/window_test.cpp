@@ -33,6 +33,23 @@ TEST(MadWindow, SendsAtMostTwoToOneNode) {
   EXPECT_TRUE(window.next_to_send({}));
 }
 
+TEST(RequestQueue, GoesRoundTheAgentsItHasBegunBeforeItBeginsMore) {
+  constexpr uint64_t kRound = RequestQueue::kRoundSize;
+  constexpr int kEach = 3;
+  RequestQueue queue([](AgentId) { return 1U; });
+  std::vector<Outcome> outcomes;
+  for (uint64_t node = 0; node < 2 * kRound; ++node) {
+    for (int count = 0; count < kEach; ++count) queue.push(question(node, outcomes));
+  }
+  std::vector<uint64_t> served;
+  while (const auto request = queue.pop(Priority::sweep)) {
+    served.push_back(request->query.node.value);
+    queue.release(agent_of(request->query));
+  }
+  ASSERT_EQ(served.size(), 2 * kRound * kEach);
+  for (size_t turn = 0; turn < kRound * kEach; ++turn) ASSERT_EQ(served[turn], turn % kRound);
+}
+
 TEST(MadWindow, KeepsItsOwnDeadlineAndDropsLateAndStrayReplies) {
   MadWindow window({});
   std::vector<Outcome> outcomes;
