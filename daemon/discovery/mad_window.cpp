@@ -90,8 +90,8 @@ MadWindow::Flights::iterator MadWindow::find(const MadHeader& header) {
   });
 }
 
-void MadWindow::refuse(const Outgoing& outgoing) {
-  finish(find(*read_header(outgoing.mad)), {.outcome = Outcome::unsent});
+void MadWindow::refuse(const Outgoing& outgoing, Outcome outcome) {
+  finish(find(*read_header(outgoing.mad)), {.outcome = outcome});
 }
 
 void MadWindow::receive(Incoming incoming, Instant now) {
@@ -113,6 +113,7 @@ void MadWindow::receive(Incoming incoming, Instant now) {
     }
     reply.mad.resize(kMadBytes);
   }
+  reply.retried = reply.latency >= flight->patience.timeout || flight->resends > 0;
   on_answer(flight, reply, now);
 }
 

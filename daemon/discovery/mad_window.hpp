@@ -34,7 +34,7 @@ class MadWindow {
   // Empty when the window is full or nothing may be sent.
   std::optional<Outgoing> next_to_send(Instant now);
   // The transport would not take what next_to_send() gave.
-  void refuse(const Outgoing& outgoing);
+  void refuse(const Outgoing& outgoing, Outcome outcome);
   // Late, repeated and malformed replies are counted and dropped.
   void receive(Incoming incoming, Instant now);
   // Call it every few milliseconds while anything is outstanding.

@@ -77,7 +77,7 @@ bool Survey::needs_port_info(const SurveyedNode& node, uint8_t number) {
 }
 
 bool Survey::needs_vendor_info(const SurveyedNode& node, uint8_t number) const {
-  return node.progress[number].read && !node.progress[number].vendor_read &&
+  return node.progress[number].read && node.progress[number].vendor == VendorInfo::unasked &&
          node.node.port(number)->rate.speed() == Speed::qdr &&
          smp::has_mlnx_ext_port_info(*node.node.vendor_id, *node.node.device_id);
 }
@@ -170,7 +170,21 @@ void Survey::share_fdr10(Node& node) {
   }
 }
 
-Sweep Survey::finish() {
+// If the answer that tells QDR from FDR10 may have been lost, the rate is not known.
+void Survey::doubt_qdr(SurveyedNode& surveyed, bool lossy) {
+  for (Port& each : surveyed.node.ports) {
+    const bool lost = needs_vendor_info(surveyed, each.number) ||
+                      (lossy && surveyed.progress[each.number].vendor == VendorInfo::silent &&
+                       each.rate.speed() == Speed::qdr);
+    if (!lost || !each.peer || progress(*each.peer).vendor == VendorInfo::told) continue;
+    for (Port* end : {&each, &port(*each.peer)}) {
+      end->stale = true;
+      end->rate = {};
+    }
+  }
+}
+
+Sweep Survey::finish(bool lossy) {
   // A node whose cable was pulled after it had answered is no longer tied to the rest.
   std::vector<SurveyedNode*> connected{&at(origin_.node)};
   std::unordered_set<Guid> seen{origin_.node};
@@ -178,6 +192,7 @@ Sweep Survey::finish() {
   for (size_t next = 0; next < connected.size(); ++next) {
     mark_gaps(*connected[next], sweep.silent);
     share_fdr10(connected[next]->node);
+    doubt_qdr(*connected[next], lossy);
     for (const Port& each : connected[next]->node.ports) {
       if (each.peer && seen.insert(each.peer->node).second) {
         connected.push_back(&at(each.peer->node));

@@ -12,9 +12,12 @@
 
 namespace ibatlas {
 
+// What came of asking for MlnxExtPortInfo.
+enum class VendorInfo : uint8_t { unasked, told, refused, silent };
+
 struct PortProgress {
-  bool read = false;          // PortInfo was answered, if only with an error.
-  bool vendor_read = false;   // Likewise MlnxExtPortInfo, or it is not worth asking for.
+  bool read = false;  // PortInfo was answered, if only with an error.
+  VendorInfo vendor = VendorInfo::unasked;
   bool probe_failed = false;  // If PortInfo now says that it is up, the neighbour is silent.
   bool held = false;          // Left alone until a rival port has been asked again.
 };
@@ -72,11 +75,13 @@ class Survey {
 
   SweepProgress counts() const { return counts_; }
   // Marks what is still lacking as stale or in doubt. The survey is spent afterwards.
-  Sweep finish();
+  // `lossy` says that packets were being lost, so that silence is no sign of an old device.
+  Sweep finish(bool lossy);
 
  private:
   void mark_gaps(SurveyedNode& surveyed, std::vector<SilentPort>& silent);
   void share_fdr10(Node& node);
+  void doubt_qdr(SurveyedNode& surveyed, bool lossy);
 
   std::deque<SurveyedNode> nodes_;
   std::unordered_map<Guid, SurveyedNode*> index_;

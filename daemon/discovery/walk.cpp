@@ -8,6 +8,7 @@ namespace {
 
 constexpr unsigned kMostRounds = 64;
 constexpr unsigned kMostBarrenRounds = 2;
+constexpr size_t kAnswersPerUsualRetry = 100;  // With more retries than that, a sweep is lossy.
 
 }  // namespace
 
@@ -30,6 +31,8 @@ void Walk::submit(Request request, const DirectedRoute& route_to_known) {
     }
     if (failure_) return;
     silence_since_check_ = silence_since_check_ || reply.outcome == Outcome::silent;
+    answers_ += reply.outcome == Outcome::answered ? 1 : 0;
+    retried_answers_ += reply.retried ? 1 : 0;
     handler(reply);
   };
   window_.submit(std::move(request));
@@ -91,7 +94,7 @@ std::optional<Result<Sweep>> Walk::take_stock() {
     } else if (!std::exchange(asked_ports_not_reached_, true)) {
       ask_ports_not_reached();
     } else {
-      Sweep sweep = survey_.finish();
+      Sweep sweep = survey_.finish(retried_answers_ * kAnswersPerUsualRetry > answers_);
       sweep.master_activity = master_activity_;
       return sweep;
     }

@@ -69,6 +69,8 @@ class Walk {
   RouteHealth health_;
 
   size_t pending_ = 0;
+  size_t answers_ = 0;
+  size_t retried_answers_ = 0;
   std::optional<Error> failure_;
   std::optional<LocalAddress> local_address_;
   std::optional<uint32_t> master_activity_;

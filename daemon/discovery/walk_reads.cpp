@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "daemon/discovery/walk.hpp"
+#include "daemon/mad/packet.hpp"
 
 namespace ibatlas {
 
@@ -117,7 +118,7 @@ void Walk::on_port_info(SurveyedNode& node, uint8_t number, bool extended, const
     local_address_ = LocalAddress{info->lid, info->sm_lid, info->sm_sl, info->subnet_prefix};
   }
   if (number == 0) return advance_external_ports(node);
-  node.progress[number].vendor_read = false;
+  node.progress[number].vendor = VendorInfo::unasked;
   if (std::exchange(node.progress[number].probe_failed, false) && !port.peer &&
       info->state != PortState::down) {
     port.doubt = Doubt{DoubtReason::no_answer};
@@ -130,15 +131,22 @@ void Walk::ask_vendor_info(SurveyedNode& node, uint8_t number) {
   if (!survey_.route_to(node, number)) return;
   Request request = request_to(node, number, smp::kMlnxExtPortInfo, number);
   const DirectedRoute route = request.query.route;
-  request.wanted = [&node, number] { return !node.progress[number].vendor_read; };
+  request.wanted = [&node, number] { return node.progress[number].vendor == VendorInfo::unasked; };
   request.done = [this, &node, number](const Reply& reply) {
-    learned_this_round_ = node.progress[number].vendor_read = true;
+    learned_this_round_ = true;
+    if (reply.outcome == Outcome::silent) {
+      for (PortProgress& each : node.progress) {  // One time-out is enough.
+        if (each.vendor == VendorInfo::unasked) each.vendor = VendorInfo::silent;
+      }
+      return;
+    }
+    const bool busy = (reply.status & kStatusBusy) != 0;
+    node.progress[number].vendor =
+        reply.ok() ? VendorInfo::told : (busy ? VendorInfo::silent : VendorInfo::refused);
     LinkRate& rate = node.node.port(number)->rate;
     if (reply.ok() && smp::decode_is_fdr10(reply.data()) && rate.speed() == Speed::qdr) {
       rate = {rate.lanes(), Speed::fdr10};
     }
-    if (reply.outcome != Outcome::silent) return;
-    for (PortProgress& each : node.progress) each.vendor_read = true;  // One time-out is enough.
   };
   submit(std::move(request), route);
 }
@@ -165,6 +173,11 @@ void Walk::ask_ports_not_reached() {
     if (node.node.is_switch() || !way_in) continue;
     for (Port& port : node.node.ports) {
       if (port.peer || node.progress[port.number].read) continue;
+      // Some adapters check the M_Key of the port asked about, and another subnet's is not ours.
+      if (window_.keys().key_for(node.node.port(*way_in)->guid.value_or(Guid{})) != 0) {
+        node.progress[port.number].read = true;
+        continue;
+      }
       ask(node, *way_in, smp::kPortInfo, port.number, [&node, &port](const Reply& reply) {
         node.progress[port.number].read = true;
         const auto info = reply.ok() ? smp::decode_port_info(reply.data()) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "daemon/discovery/walk.hpp"
+#include "daemon/mad/fields.hpp"
 
 namespace ibatlas {
 namespace {
@@ -125,9 +126,16 @@ void Engine::send_all() {
     if (!outgoing) return;
     const auto sent = transport_->send(*outgoing);
     if (sent) continue;
-    // The SA and the PMA are out of reach on a port that is not Active, yet SMPs still work.
-    if (outgoing->mad_class == MadClass::directed_smp) return close(sent.error());
-    window_.refuse(*outgoing);
+    if (outgoing->mad_class != MadClass::directed_smp) {
+      // The SA and the PMA are out of reach on a port that is not Active, yet SMPs still work.
+      window_.refuse(*outgoing, Outcome::unsent);
+    } else if (sent.error().kind == ErrorKind::invalid &&
+               get_field(outgoing->mad, IB_DRSMP_HOPCNT_F) == 0) {
+      // The kernel asks our own adapter within the write, which fails if that rejects the M_Key.
+      window_.refuse(*outgoing, Outcome::silent);
+    } else {
+      return close(sent.error());
+    }
   }
 }
 

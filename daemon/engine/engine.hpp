@@ -27,7 +27,9 @@ class Engine final : public MadChannel {
   // One at a time. `insist` asks even the neighbours that have long been silent. `done` is called
   // exactly once, and never from within this call.
   void sweep(bool insist, OnSweep done);
-  // Fails the running sweep and every query, closes the port, and opens it no more.
+  // Fails the running sweep and every query, and closes the port.
+  void close(const Error& reason);
+  // The same, and opens it no more.
   void stop();
 
   EventLoop& loop() override { return loop_; }
@@ -42,7 +44,6 @@ class Engine final : public MadChannel {
 
  private:
   Result<void> open();
-  void close(const Error& reason);
   void schedule_pump();
   void pump();
   void send_all();

@@ -79,6 +79,19 @@ class ThreadedAccess final : public FabricAccess {
     return number;
   }
 
+  void keep_port(Guid port) override {
+    thread_->post([this, port] { options_.port.preferred = port; });
+  }
+
+  void leave_port(Guid port) override {
+    thread_->post([this, port] {
+      if (simulation_ || options_.port.preferred == port) return;
+      std::erase(options_.port.astray, port);
+      options_.port.astray.push_back(port);
+      engine_.close({ErrorKind::unavailable, "the local port leads to another fabric"});
+    });
+  }
+
   FabricStatus status() const override {
     const std::lock_guard lock(status_mutex_);
     return status_;
@@ -102,10 +115,7 @@ class ThreadedAccess final : public FabricAccess {
  private:
   Result<std::unique_ptr<Transport>> open(TransportEvents events) {
     if (simulation_) return simulation_->open(*thread_, std::move(events));
-    auto transport = open_umad_transport(system_umad_library(), *thread_, options_.port, events);
-    // Keep to this port from now on: another may lead to another fabric.
-    if (transport) options_.port.preferred = (*transport)->local_port().guid;
-    return transport;
+    return open_umad_transport(system_umad_library(), *thread_, options_.port, events);
   }
 
   // OpenSM adds to its files as nodes join.

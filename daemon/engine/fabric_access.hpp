@@ -71,6 +71,12 @@ class FabricAccess {
   // and are paced so that no stream of them can flood the fabric.
   virtual uint64_t request_sweep() = 0;
 
+  // What became of a sweep through that local port; call one of them before its `release`. A port
+  // that is kept is the only one opened from then on, for as long as it exists. One that leads to
+  // another fabric is closed unless it is the kept one, so that the next sweep chooses afresh.
+  virtual void keep_port(Guid port) = 0;
+  virtual void leave_port(Guid port) = 0;
+
   virtual FabricStatus status() const = 0;
   // For other readers of the fabric. Use it through channel().loop().post().
   virtual MadChannel& channel() = 0;

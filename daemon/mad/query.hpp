@@ -54,6 +54,7 @@ struct Reply {
   // kMadBytes long. An SA reply is as long as what arrived: the kernel joins RMPP segments.
   std::vector<uint8_t> mad;
   std::chrono::microseconds latency{};  // From the first try.
+  bool retried = false;                 // The first try had timed out, or was answered with busy.
 
   bool ok() const { return outcome == Outcome::answered && status == 0; }
   // The attribute of an answered SMP or PMA reply.

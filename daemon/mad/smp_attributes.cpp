@@ -12,7 +12,6 @@ namespace ibatlas::smp {
 namespace {
 
 constexpr size_t kAttributeBytes = 64;
-constexpr unsigned kPhysDisabled = 3;
 constexpr unsigned kStateActiveDefer = 5;
 constexpr unsigned kExtSpeedsDisabled = 30;
 

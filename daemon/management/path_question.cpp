@@ -47,8 +47,12 @@ Result<PortRef> choose_end(const Atlas& atlas, const std::string& text, const st
   const PortRef chosen = best_port(atlas.snapshot(), candidates);
   if (connected > 1 || selection->nodes.size() > 1) {
     const bool active = atlas.snapshot().port(chosen)->state == PortState::active;
-    notes.push_back(fmt::format("For {} this takes {}, its first {}.", selection->name,
-                                to_string(atlas.place(chosen)),
+    // A place leaves out an adapter's first port, which here may be the whole point.
+    const std::string port = atlas.snapshot().node(chosen.node)->port_count() > 1
+                                 ? fmt::format(" port {}", chosen.port)
+                                 : "";
+    notes.push_back(fmt::format("For {} this takes {}{}, its first {}.", selection->name,
+                                atlas.place(chosen.node).name, port,
                                 active ? "active port" : "port, as none is active"));
   }
   return chosen;

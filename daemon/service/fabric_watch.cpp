@@ -131,13 +131,16 @@ void FabricWatch::take_report(SweepReport report, std::function<void()> release)
                      .duration_seconds = std::chrono::duration<double>(sweep.duration).count(),
                      .time = sweep.observed.time.value_or(wall_clock_now()),
                      .cause = std::string(to_string(report.cause))};
-  auto done = [this, stored, number = report.number,
+  auto done = [this, stored, number = report.number, port = sweep.local_port.guid,
                release = std::move(release)](const Result<Recorded>& recorded) mutable {
     if (recorded) {
       stored.snapshot = recorded->snapshot;
       stored.changed = recorded->changed;
       stored.complete = recorded->complete;
       inspector_->observe(recorder_.history().published()->atlas);
+      fabric_->keep_port(port);
+    } else if (recorded.error().kind == ErrorKind::conflict) {
+      fabric_->leave_port(port);
     }
     close_sweep(number, recorded.map([&](const Recorded&) { return stored; }));
     release();

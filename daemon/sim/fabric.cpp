@@ -70,6 +70,11 @@ void Fabric::index() {
   }
 }
 
+bool Fabric::accepts_key(Guid node, std::span<const uint8_t> smp) const {
+  const auto key = quirks_of(node).m_key;
+  return !key || get_field64(smp, IB_MAD_MKEY_F) == key;
+}
+
 std::optional<Handled> Fabric::deliver(std::span<const uint8_t> mad, const LidAddress& address,
                                        Instant now) {
   const MadHeader header = *read_header(mad);
@@ -85,7 +90,7 @@ std::optional<Handled> Fabric::deliver(std::span<const uint8_t> mad, const LidAd
   if (!arrival) return std::nullopt;
   const Quirks& quirk = quirks_of(arrival->node);
   if (quirk.silent || (smp && quirk.ignores.contains(header.attribute))) return std::nullopt;
-  if (smp && quirk.m_key && get_field64(mad, IB_MAD_MKEY_F) != quirk.m_key) {
+  if (smp && !accepts_key(arrival->node, mad)) {
     ++key_violations_;
     return std::nullopt;
   }

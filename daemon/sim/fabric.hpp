@@ -18,7 +18,7 @@ struct Quirks {
   std::set<uint16_t> ignores;       // Attributes that it never answers.
   std::set<uint16_t> rejects;       // Attributes that it calls unsupported.
   std::optional<Micros> service;    // The time that its agent takes for each MAD.
-  std::optional<uint64_t> m_key;    // With any other key it stays silent.
+  std::optional<uint64_t> m_key;    // With any other key it stays silent, or fails a local write.
   std::optional<Guid> claims_guid;  // It answers under this node GUID.
 };
 
@@ -49,6 +49,7 @@ class Fabric {
   // Nothing if the request reaches no node.
   std::optional<Handled> deliver(std::span<const uint8_t> mad, const LidAddress& address,
                                  Instant now);
+  bool accepts_key(Guid node, std::span<const uint8_t> smp) const;
   uint64_t key_violations() const { return key_violations_; }
 
  private:

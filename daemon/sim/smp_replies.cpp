@@ -11,9 +11,6 @@ namespace ibatlas::sim {
 namespace {
 
 constexpr uint64_t kDefaultSubnetPrefix = 0xfe80000000000000;
-constexpr unsigned kPolling = 2;
-constexpr unsigned kDisabled = 3;
-constexpr unsigned kLinkUp = 5;
 constexpr unsigned kQdrCode = 4;
 constexpr unsigned kUndefinedExt2Code = 2;
 
@@ -138,7 +135,8 @@ bool write_port_info(std::span<uint8_t> data, const Node& node, const Port& port
   set_field(data, IB_PORT_LOCAL_PORT_F, context.arrival);
   set_field(data, IB_PORT_STATE_F, static_cast<uint8_t>(state));
   set_field(data, IB_PORT_PHYS_STATE_F,
-            state != PortState::down ? kLinkUp : (port.disabled ? kDisabled : kPolling));
+            state != PortState::down ? smp::kPhysLinkUp
+                                     : (port.disabled ? smp::kPhysDisabled : smp::kPhysPolling));
   // A down port goes on showing some rate, as real ones do.
   write_rate(data, state == PortState::down ? LinkRate(4, Speed::sdr) : port.rate,
              context.asked_for_extended_speeds || !node.is_switch());

@@ -84,6 +84,11 @@ Result<void> Wire::send(const std::shared_ptr<Session>& session, const Outgoing&
   }
   const auto method = static_cast<MadMethod>(header.method);
   if (method != MadMethod::get && method != MadMethod::get_table) ++counts_.writes;
+  if (header.mad_class == MadClass::directed_smp &&
+      get_field(outgoing.mad, IB_DRSMP_HOPCNT_F) == 0 &&
+      !fabric_.accepts_key(fabric_.local().node, outgoing.mad)) {
+    return fail("EINVAL: the local adapter's driver rejects the M_Key");
+  }
   auto transaction = std::make_shared<Transaction>(Transaction{session, outgoing, header});
   set_field64(transaction->outgoing.mad, IB_MAD_TRID_F, kAgentTidBits | header.tid);
   if (outgoing.patience.timeout == Duration::zero()) {

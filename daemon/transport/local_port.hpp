@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "topology/model/guid.hpp"
 
@@ -23,6 +24,8 @@ struct PortChoice {
   std::optional<uint8_t> number;      // -P
   // The GUID of the port that a database was last filled through. It wins among usable ports.
   std::optional<Guid> preferred;
+  // Ports that led to another fabric. They are tried last, in this order.
+  std::vector<Guid> astray;
 };
 
 }  // namespace ibatlas

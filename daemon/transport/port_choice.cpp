@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/mad/link_codes.hpp"
 #include "daemon/mad/smp_attributes.hpp"
 
 namespace ibatlas {
@@ -12,7 +13,6 @@ namespace {
 
 constexpr unsigned kStateDown = 1;
 constexpr unsigned kStateActive = 4;
-constexpr unsigned kPhysLinkUp = 5;
 
 bool is_infiniband(const HostPort& port) {
   return port.link_layer == "InfiniBand" || port.link_layer == "IB";
@@ -84,7 +84,7 @@ std::optional<PortPair> pair_up(const HostPort& port, const std::vector<HostPort
 tl::unexpected<Error> all_down(const std::vector<PortPair>& pairs) {
   const HostPort& port = pairs.front().gsi;
   const char* remedy =
-      port.phys_state == kPhysLinkUp
+      port.phys_state == smp::kPhysLinkUp
           ? "Its cable is up, so it may be a virtual function: use the physical one"
           : "Check its cable and the switch port, or choose a port with -C and -P";
   return fail(ErrorKind::unavailable, fmt::format("the local port {} port {} is down. {}",
@@ -94,10 +94,12 @@ tl::unexpected<Error> all_down(const std::vector<PortPair>& pairs) {
 }  // namespace
 
 Result<std::vector<PortPair>> usable_ports(std::vector<HostPort> ports, const PortChoice& choice) {
-  std::ranges::sort(ports, {}, [](const HostPort& port) {
+  std::ranges::sort(ports, {}, [&](const HostPort& port) {
+    const auto astray = std::ranges::find(choice.astray, port.guid);
+    const auto demerit = astray == choice.astray.end() ? -1 : astray - choice.astray.begin();
     // By length first, so that mlx5_2 comes before mlx5_10.
-    return std::tuple(port.state != kStateActive, !is_up(port), port.device.size(), port.device,
-                      port.number);
+    return std::tuple(demerit, port.state != kStateActive, !is_up(port), port.device.size(),
+                      port.device, port.number);
   });
   auto allowed = candidates(ports, choice);
   if (!allowed) return fail(allowed.error());

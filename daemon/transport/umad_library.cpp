@@ -35,7 +35,12 @@ class SystemUmad final : public UmadLibrary {
     for (const umad_device_node* device = devices; device; device = device->next) {
       umad_ca_t adapter{};
       if (umad_get_ca(device->ca_name, &adapter) < 0) {
-        found.push_back({.device = device->ca_name, .readable = false});
+        // One port that cannot be read fails the whole device.
+        const size_t before = found.size();
+        for (uint8_t number = 1; number < UMAD_CA_MAX_PORTS; ++number) {
+          if (auto readable = port(device->ca_name, number)) found.push_back(std::move(*readable));
+        }
+        if (found.size() == before) found.push_back({.device = device->ca_name, .readable = false});
         continue;
       }
       for (const umad_port_t* each : adapter.ports) {

@@ -177,7 +177,7 @@ class UmadTransport final : public Transport {
     const auto sent = handle ? handle->send(outgoing, smp ? 0 : p_key_index(outgoing.address.p_key))
                              : tl::unexpected(ENODEV);
     if (sent) return {};
-    return fail(ErrorKind::unavailable,
+    return fail(sent.error() == EINVAL ? ErrorKind::invalid : ErrorKind::unavailable,
                 fmt::format("cannot send on {} port {}: {}", local_port_.device, local_port_.number,
                             std::strerror(sent.error())));
   }

@@ -45,6 +45,12 @@ Result<void> store_local_port(Settings& settings, Text text) {
   return {};
 }
 
+Result<void> store_window(Settings& settings, Text text) {
+  settings.fabric.window.reset();
+  if (text == "0") return {};  // To ibnetdiscover, that means its default.
+  return assign(settings.fabric.window, number_value(text, 1, kMaxWindow));
+}
+
 Result<void> store_allowed_hosts(Settings& settings, Text text) {
   settings.allowed_hosts.clear();
   std::istringstream names(text);
@@ -79,8 +85,7 @@ std::vector<Setting> discovery_settings() {
        .value_name = "N",
        .help = "SMPs on the wire at once (default: adapts, up to 16)",
        .for_scan = true,
-       .store = [](Settings& s,
-                   Text v) { return assign(s.fabric.window, number_value(v, 1, kMaxWindow)); }},
+       .store = store_window},
       {.flag = "timeout",
        .letter = 't',
        .value_name = "MS",

@@ -18,7 +18,10 @@ TEST(MKeys, OneKeyOpensEveryNodeAndAWrongOneFailsWithAHint) {
   EXPECT_NE(rig.try_sweep().error().message.find("--m-key-file"), std::string::npos);
   rig.engine.set_keys(
       MKeys::load(folder.write("key", "\xef\xbb\xbf# ours\r\n 0xFEED \r\n")).value());
-  EXPECT_TRUE(rig.sweep().observed.complete);
+  const Snapshot seen = rig.sweep().observed;
+  EXPECT_TRUE(seen.complete);
+  EXPECT_FALSE(seen.port(rig.fabric.truth().at("node-a mlx5_0", 2))
+                   ->state);  // It may be on a subnet with another key.
 }
 
 TEST(MKeys, OpenSmsFilesGiveEachPortItsKeyWithoutOneWrongTry) {

@@ -171,6 +171,18 @@ TEST(FieldReport, Fdr10IsToldFromQdrAndARefusalIsNoError) {
   EXPECT_EQ(link_at(seen, {kLeaf, 2})->rate.speed(), Speed::qdr);
 }
 
+TEST(FieldReport, Fdr10DoesNotBecomeQdrWhenItsAnswersAreLost) {
+  FabricDraft draft = base_fabric();
+  draft.connect({kLeaf, 2}, {kNodeB, 1}, {4, Speed::fdr10});
+  Rig rig(draft);
+  rig.next_snapshot();
+  rig.quirks("leaf-1").ignores = rig.quirks("node-b mlx5_0").ignores = {smp::kMlnxExtPortInfo};
+  rig.wire.faults.loss = 0.4;
+  const Snapshot& next = rig.next_snapshot();
+  EXPECT_FALSE(next.complete);
+  EXPECT_EQ(link_at(next, {kLeaf, 2})->rate.speed(), Speed::fdr10);
+}
+
 TEST(FieldReport, ARouterOnPort150AtXdrIsKept) {
   FabricDraft draft;
   const Guid wide = draft.add_switch("sw/U2", 160);

@@ -138,6 +138,13 @@ TEST_F(LocalPortTest, TheRememberedPortIsKeptEvenWhileItIsDown) {
   EXPECT_EQ(chosen({active("mlx5_0", 1)}, remembered), "mlx5_0");  // The adapter was replaced.
 }
 
+TEST_F(LocalPortTest, PortsThatLedToAnotherFabricAreTriedLastAndInTurn) {
+  const std::vector host{active("mlx5_0", 1), active("mlx5_1", 2)};
+  EXPECT_EQ(chosen(host, {.astray = {{1}}}), "mlx5_1");
+  EXPECT_EQ(chosen(host, {.astray = {{1}, {2}}}), "mlx5_0");
+  EXPECT_EQ(chosen(host, {.astray = {{2}, {1}}}), "mlx5_1");
+}
+
 TEST_F(LocalPortTest, AVirtualFunctionIsAClearError) {
   kernel_.without_qp0 = true;
   const HostPort stays_down = with(active("mlx5_4", 1), [](HostPort& port) { port.state = 1; });

@@ -64,7 +64,8 @@ TEST(Usage, MistakesExitWithTwoAndNameTheirCause) {
   expect_trouble({"staus"}, "did you mean status?");
   expect_trouble({"scan", "--simulat", "demo"}, "did you mean --simulate?");
   expect_trouble({"scan", "--format", "xml"}, "choose from ibnetdiscover");
-  expect_trouble({"scan", "-o", "0"}, "from 1 to 512");
+  expect_trouble({"scan", "-o", "513"}, "from 1 to 512");
+  EXPECT_EQ(run_ibatlas({"scan", "--simulate", "fattree:4x1", "-o", "0"}).status, 0);
   expect_trouble({"scan", "-o"}, "--outstanding_smps");
   expect_trouble({"scan", "-o", "1", "-o", "2"}, "more than once");
   expect_trouble({"scan", "--simulate", "fattree:3x1"}, "even");
