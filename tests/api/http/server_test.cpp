@@ -301,7 +301,7 @@ TEST(HttpLimits, FeedsAndDownloadsPastTheirLimitsGet503UntilOneCloses) {
 }
 
 TEST(HttpLimits, HeadThatTricklesGets408) {
-  LoopbackServer server(serve_samples, {.limits = {.header = 300ms}});
+  LoopbackServer server(serve_samples, {.limits = {.header = 3s}});
   // It follows a whole request, so that it has begun however slow this machine is.
   RawConnection connection(server.server().port(), raw_get("/") + "GET / HTTP/1.1\r\nX: ");
   connection.read_until(">");

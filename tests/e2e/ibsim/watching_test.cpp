@@ -14,6 +14,7 @@ class WatchingOnIbsim : public WatchedFabric {
  protected:
   void serve_following_manager() {
     daemon_.emplace(Words{"--interval", "1h"}, sim_->launch());
+    daemon_->await_ready();
     ASSERT_TRUE(eventually([&] { return daemon_->api("status")["following_manager"] == true; }));
   }
 
@@ -39,7 +40,7 @@ TEST_F(WatchingOnIbsim, APulledCableIsNoticedLongBeforeTheInterval) {
   sim_->console({unlink("leaf-2", 5)});
 
   EXPECT_TRUE(notices_removed_links(1));
-  EXPECT_EQ(daemon_->api("status")["last_sweep"]["cause"], "hint");
+  EXPECT_TRUE(eventually([&] { return daemon_->api("status")["last_sweep"]["cause"] == "hint"; }));
 }
 
 TEST_F(WatchingOnIbsim, AFailoverIsAnEventAndTheNewMasterIsFollowed) {

@@ -71,6 +71,7 @@ TEST_F(UnderSystemd, APortThatIsDownFromTheStartFeedsTheWatchdog) {
   sim.console({"Unlink " + sim.id("node00001 mlx5_0", 1)});
   Daemon daemon({}, supervised(sim.launch()));
 
+  ASSERT_TRUE(systemd_.hears("STATUS=Sweeps fail"));
   ASSERT_TRUE(systemd_.hears("WATCHDOG=1", 10));
 
   EXPECT_THAT(systemd_.received(), ContainsRegex("STATUS=Sweeps fail: [^\n]*down"));
