@@ -61,7 +61,6 @@ class History {
   Result<ResolvedRef> resolve(std::string_view ref) const;
   // In today's names. The latest costs nothing; others share their unchanged nodes with it.
   Result<AtlasPtr> atlas(const SnapshotInfo& snapshot) const;
-  Result<AtlasPtr> atlas_at(std::string_view ref) const;
   // Loads neither snapshot if `to` directly follows `from`.
   Result<Diff> diff(const ResolvedRef& from, const ResolvedRef& to) const;
   Result<Page<SnapshotInfo>> snapshots(const TimeQuery& query) const;

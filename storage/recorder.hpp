@@ -83,7 +83,6 @@ class Recorder {
 
   // These wait for the writer thread, so never call them from it.
 
-  Result<Recorded> record_and_wait(Observation observation);
   // Takes the present state of those nodes' ports (all, or that one) as intended, and forgets what
   // is unknown behind them.
   virtual Result<Accepted> accept(std::vector<Guid> nodes, std::optional<uint8_t> port) = 0;

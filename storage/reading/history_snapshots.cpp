@@ -61,12 +61,6 @@ Result<AtlasPtr> History::atlas(const SnapshotInfo& snapshot) const {
   return cache_->get(snapshot, *published());
 }
 
-Result<AtlasPtr> History::atlas_at(std::string_view ref) const {
-  const auto resolved = resolve(ref);
-  if (!resolved) return fail(resolved.error());
-  return atlas(resolved->snapshot);
-}
-
 Result<Diff> History::diff(const ResolvedRef& from, const ResolvedRef& to) const {
   Diff result{side_of(from), side_of(to)};
   if (from.snapshot.id == to.snapshot.id) return result;

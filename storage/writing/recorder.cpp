@@ -217,12 +217,4 @@ Result<std::unique_ptr<Recorder>> Recorder::open(RecorderOptions options) {
   }
 }
 
-Result<Recorded> Recorder::record_and_wait(Observation observation) {
-  const auto promise = std::make_shared<std::promise<Result<Recorded>>>();
-  auto result = promise->get_future();
-  record(std::move(observation),
-         [promise](Result<Recorded> done) { promise->set_value(std::move(done)); });
-  return result.get();
-}
-
 }  // namespace ibatlas

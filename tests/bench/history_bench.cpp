@@ -21,6 +21,7 @@
 #include "storage/sqlite/database.hpp"
 #include "storage/tables/snapshot_rows.hpp"
 #include "storage/tables/timeline.hpp"
+#include "tests/support/recording.hpp"
 #include "topology/model/text.hpp"
 
 namespace ibatlas {
@@ -211,7 +212,7 @@ class HistoryBench {
     std::vector<double> times;
     Snapshot next;
     const auto sweep = [&](bool changes) {
-      if (value_of(recorder->record_and_wait({next})).changed != changes) {
+      if (value_of(test::record_and_wait(*recorder, {next})).changed != changes) {
         throw std::runtime_error("a sweep was not stored as planned");
       }
     };

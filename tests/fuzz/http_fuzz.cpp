@@ -12,6 +12,7 @@
 #include "api/http/server.hpp"
 #include "api/routes/routes.hpp"
 #include "storage/recorder.hpp"
+#include "tests/support/recording.hpp"
 #include "topology/formats/json_values.hpp"
 #include "topology/model/fabric_draft.hpp"
 
@@ -28,9 +29,9 @@ struct Site {
   Site() {
     spdlog::set_level(spdlog::level::off);
     FabricDraft fabric = fat_tree(4, 2);
-    recorder->record_and_wait({fabric.snapshot()}).value();
+    test::record_and_wait(*recorder, {fabric.snapshot()}).value();
     fabric.unplug(fabric.at("leaf-00-00", 3));
-    recorder->record_and_wait({fabric.snapshot()}).value();
+    test::record_and_wait(*recorder, {fabric.snapshot()}).value();
   }
 
   FailingBackend backend;

@@ -146,7 +146,7 @@ TEST_F(PortHistory, ADownPortKnowsItsLastPeerAsOfEachSnapshot) {
   sweep_after_a_move();
   sweep_after_a_move();
   const auto last_peers = [&](const char* at) {
-    return history().last_peers(*must(history().atlas_at(at)), fabric.guid_of("leaf-1"));
+    return history().last_peers(*must(atlas_at(history(), at)), fabric.guid_of("leaf-1"));
   };
   EXPECT_TRUE(last_peers("1").empty());
   EXPECT_EQ(last_peers("2").at(0).port, 2);

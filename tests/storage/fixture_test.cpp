@@ -24,7 +24,7 @@ class Fixture : public RecordedFabric {
     pass(20min);
     Snapshot observed = cabled_part(fabric, now());
     observed.managers = {{{manager_, SmState::master, 14}}};
-    must(recorder().record_and_wait({observed, Guid{0x77}}));
+    must(record_and_wait(recorder(), {observed, Guid{0x77}}));
   }
 
   void cable(const char* node, uint8_t number, const char* other, uint8_t other_number,
@@ -86,7 +86,7 @@ class Fixture : public RecordedFabric {
     EXPECT_EQ(events({.kinds = {ChangeKind::link_upgraded}}).at(0).change.links.at(0).rate,
               LinkRate(2, Speed::hdr));
 
-    const AtlasPtr silent = must(history().atlas_at("7"));
+    const AtlasPtr silent = must(atlas_at(history(), "7"));
     const Guid adapter = must(silent->resolve("node4")).nodes.at(0);
     EXPECT_EQ(silent->snapshot().node(adapter)->doubt,
               (Doubt{DoubtReason::no_answer, kFirstDay + 2h}));

@@ -119,7 +119,7 @@ class NaiveHistory : public RecordedFabric {
     const Entry& entry = list_[index];
     for (const std::string& text :
          {std::to_string(*entry.snapshot.id), to_string(*entry.snapshot.time + 1ms)}) {
-      const auto atlas = history().atlas_at(text);
+      const auto atlas = atlas_at(history(), text);
       if (entry.pruned) {
         EXPECT_EQ(error_kind(atlas), ErrorKind::gone) << text;
         continue;

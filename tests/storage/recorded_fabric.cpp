@@ -73,7 +73,7 @@ Recorder& RecordedFabric::recorder() {
 
 Result<Recorded> RecordedFabric::try_sweep() {
   pass(std::chrono::minutes(1));
-  return recorder().record_and_wait({cabled_part(fabric, now())});
+  return record_and_wait(recorder(), {cabled_part(fabric, now())});
 }
 
 void RecordedFabric::move_a_cable() {

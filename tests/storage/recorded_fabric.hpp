@@ -12,6 +12,7 @@
 #include "storage/import.hpp"
 #include "storage/recorder.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/recording.hpp"
 #include "topology/model/fabric_draft.hpp"
 
 namespace ibatlas::test {

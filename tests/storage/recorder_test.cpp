@@ -86,7 +86,7 @@ TEST_F(Recording, EveryValueOfTheModelSurvivesARestart) {
   Snapshot observed = cabled_part(fabric, now());
   observed.managers = {{{fabric.at("node1 mlx5_0"), SmState::master, 14}, {fabric.at("spine", 0)}}};
   observed.duplicates = {{router, {fabric.at("spine", 5), fabric.at("leaf-1", 5)}}};
-  must(recorder().record_and_wait({observed, Guid{0x77}}));
+  must(record_and_wait(recorder(), {observed, Guid{0x77}}));
   const Snapshot before = history().published()->atlas->snapshot();
 
   start();
@@ -99,7 +99,7 @@ TEST_F(Recording, EveryValueOfTheModelSurvivesARestart) {
   EXPECT_EQ(after.origin, observed.origin);
   EXPECT_EQ(history().published()->snapshot.links, links_of(after).size());
   EXPECT_EQ(history().local_port_guid(), Guid{0x77});
-  EXPECT_FALSE(must(recorder().record_and_wait({observed})).changed);
+  EXPECT_FALSE(must(record_and_wait(recorder(), {observed})).changed);
 }
 
 TEST_F(Recording, AnotherFabricIsRefusedUntilItIsAcceptedOnce) {
@@ -116,7 +116,7 @@ TEST_F(Recording, AnotherFabricIsRefusedUntilItIsAcceptedOnce) {
   start();
   EXPECT_EQ(ref(sweep()).snapshot.nodes, 2U);
   EXPECT_TRUE(events().empty());
-  EXPECT_EQ(must(history().atlas_at("previous"))->snapshot().nodes.size(), 7U);
+  EXPECT_EQ(must(atlas_at(history(), "previous"))->snapshot().nodes.size(), 7U);
 
   fabric = first;
   EXPECT_EQ(error_kind(try_sweep()), ErrorKind::conflict);
@@ -201,11 +201,11 @@ TEST_F(Recording, NewNamesApplyToOldSnapshotsAndTheirDiffs) {
   sweep();
   sweep_after_a_move();
   const Guid leaf = fabric.guid_of("leaf-1");
-  EXPECT_EQ(must(history().atlas_at("previous"))->name(leaf), "leaf-1");
+  EXPECT_EQ(must(atlas_at(history(), "previous"))->name(leaf), "leaf-1");
 
   must(recorder().configure(std::make_shared<Naming>(Naming{{{leaf, "rack-7"}}}), {}));
 
-  EXPECT_EQ(must(history().atlas_at("previous"))->name(leaf), "rack-7");
+  EXPECT_EQ(must(atlas_at(history(), "previous"))->name(leaf), "rack-7");
   const Diff moved = must(history().diff(ref("previous"), ref("latest")));
   EXPECT_THAT(change_text(moved.changes.at(0)), HasSubstr("rack-7"));
 }
@@ -285,7 +285,7 @@ TEST_F(Recording, ReadersSeeWholeSnapshotsWhileOthersAreWrittenAndPruned) {
   std::atomic<int> checked = 0;
   const auto read = [&, &reading = history()] {
     for (int turn = 0; !done; ++turn) {
-      const auto atlas = reading.atlas_at(std::to_string(turn % 8) + "m");
+      const auto atlas = atlas_at(reading, std::to_string(turn % 8) + "m");
       if (!atlas) {
         EXPECT_EQ(atlas.error().kind, ErrorKind::gone);
         continue;

@@ -88,7 +88,7 @@ TEST_F(Pruning, SizeShrinksTheFileAndKeepsItThere) {
 
   EXPECT_LE(std::filesystem::file_size(path), kLimit);
   EXPECT_GT(snapshot_ids().size(), 3U);
-  EXPECT_EQ(must(history().atlas_at("golden"))->snapshot().nodes.size(), 7U);
+  EXPECT_EQ(must(atlas_at(history(), "golden"))->snapshot().nodes.size(), 7U);
 }
 
 }  // namespace

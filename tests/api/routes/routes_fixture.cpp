@@ -4,6 +4,7 @@
 
 #include "tests/api/http/loopback.hpp"
 #include "tests/support/openapi/openapi.hpp"
+#include "tests/support/recording.hpp"
 
 namespace ibatlas::test {
 
@@ -37,7 +38,7 @@ SnapshotId RoutesTest::sweep() { return record(fabric_.snapshot()); }
 
 SnapshotId RoutesTest::record(Snapshot observed) {
   now_ = now_.load() + std::chrono::minutes(1);
-  return recorder_->record_and_wait({std::move(observed)}).value().snapshot;
+  return record_and_wait(*recorder_, {std::move(observed)}).value().snapshot;
 }
 
 std::shared_ptr<http::Response> RoutesTest::begin(http::Request request) {

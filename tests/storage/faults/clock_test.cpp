@@ -27,7 +27,7 @@ TEST_F(SteppedClock, GoingBackwardsDoesNotDisorderHistory) {
   EXPECT_EQ(ref(to_string(last_seen_unchanged)).snapshot.id, 1);
   EXPECT_EQ(ref("latest").snapshot.time, now());
   EXPECT_TRUE(std::ranges::is_sorted(events(), {}, &Event::snapshot));
-  EXPECT_EQ(must(history().atlas_at("2"))->snapshot().port(fabric.at("node2 mlx5_0"))->peer->port,
+  EXPECT_EQ(must(atlas_at(history(), "2"))->snapshot().port(fabric.at("node2 mlx5_0"))->peer->port,
             3);
   const auto coverage = must(history().coverage({})).items;
   ASSERT_EQ(coverage.size(), 2U);

@@ -41,7 +41,7 @@ Snapshot numbered_fabric(SnapshotId id) {
   for (SnapshotId id = (*recorder)->history().published()->snapshot.id + 1;; ++id) {
     Snapshot next = numbered_fabric(id);
     clock = *next.time;
-    if (!(*recorder)->record_and_wait({std::move(next)})) _exit(3);
+    if (!record_and_wait(**recorder, {std::move(next)})) _exit(3);
     if (write(report, &id, sizeof id) != sizeof id) _exit(4);
     if (id % 4 == 0) (*recorder)->flush();
   }
