@@ -20,15 +20,11 @@ Json name_or_null(const std::optional<Enum>& value) {
   return value ? Json(to_string(*value)) : Json(nullptr);
 }
 
-std::string cell_of(const Json& value, std::string_view if_null) {
-  return value.is_string() ? printable(value.get<std::string>()) : std::string(if_null);
-}
-
 // "2026-03-01 12:00:00", as in the event log.
 std::string time_cell(const Json& time) {
   constexpr size_t kDateLength = 10;
   constexpr size_t kUpToSeconds = 19;
-  std::string text = cell_of(time, "now").substr(0, kUpToSeconds);
+  std::string text = shown(time, "now").substr(0, kUpToSeconds);
   if (text.size() > kDateLength) text[kDateLength] = ' ';
   return text;
 }
@@ -131,8 +127,8 @@ std::string port_history_text(const Json& spans, const Style& style) {
     const bool has_rate = !span.at("width").is_null() || !span.at("speed").is_null();
     table.add({time_cell(span.at("from")), time_cell(span.at("until")),
                peer_cell(span, spans, style),
-               has_rate ? cell_of(span.at("width"), "?x") + cell_of(span.at("speed"), "?") : "-",
-               cell_of(span.at("state"), "-")});
+               has_rate ? shown(span.at("width"), "?x") + shown(span.at("speed"), "?") : "-",
+               shown(span.at("state"))});
   }
   return table.text(style);
 }

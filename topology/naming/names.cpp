@@ -45,7 +45,7 @@ std::optional<SwitchName> parse_qlogic_chip(std::string_view description) {
   if (mark == std::string_view::npos) return std::nullopt;
   const auto [system, chip] = split_first_word(description.substr(mark + kMark.size()));
   if (chip.empty() || !parse_guid(system)) return std::nullopt;
-  return SwitchName{system, description.substr(0, mark), chip};
+  return SwitchName{system, chip};
 }
 
 }  // namespace
@@ -123,8 +123,7 @@ std::optional<SwitchName> parse_switch_description(std::string_view description)
   const size_t colon = rest.rfind(':');
   const size_t slash = rest.find('/', colon);
   if (colon == 0 || slash == std::string_view::npos) return std::nullopt;
-  return SwitchName{rest.substr(0, colon), rest.substr(colon + 1, slash - colon - 1),
-                    rest.substr(slash + 1)};
+  return SwitchName{rest.substr(0, colon), rest.substr(slash + 1)};
 }
 
 std::string short_name(const SwitchName& name) {

@@ -58,7 +58,6 @@ bool is_aggregation_node(const Node& node);
 // "MF0;core-1:MCS8500/L16/U2" is chip "L16/U2" of "core-1"; "MF0;leaf-1:MQM8700/U1" is chip "U1".
 struct SwitchName {
   std::string_view system;
-  std::string_view model;
   std::string_view chip;
 };
 // Empty unless the description has a form that managed switches and directors use.

@@ -5,11 +5,6 @@
 
 namespace ibatlas::cli {
 
-std::string shown(const Json& value) {
-  if (value.is_null()) return "-";
-  return printable(value.is_string() ? value.get<std::string>() : dump_json(value));
-}
-
 std::string how_many(const Json& count, std::string_view singular, std::string_view plural) {
   return counted(count.get<size_t>(), singular, plural);
 }

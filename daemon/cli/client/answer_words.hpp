@@ -8,8 +8,6 @@
 // Values in the daemon's answers, as words for a terminal.
 namespace ibatlas::cli {
 
-// A string, made printable, or a number. "-" for null.
-std::string shown(const Json& value);
 // As counted(), for a number in an answer.
 std::string how_many(const Json& count, std::string_view singular, std::string_view plural = {});
 

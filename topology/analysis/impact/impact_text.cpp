@@ -14,8 +14,6 @@ namespace {
 
 constexpr size_t kMostPointsShown = 40;
 
-std::string shown_text(const Json& value) { return printable(value.get<std::string>()); }
-
 std::string hosts_section(const Json& impact, const Style& style) {
   const size_t isolated = impact.at("isolated_hosts").size();
   const size_t degraded = impact.at("degraded_hosts").size();
@@ -26,12 +24,12 @@ std::string hosts_section(const Json& impact, const Style& style) {
           : fmt::format(
                 "  {}: {}\n",
                 style.paint(Tone::red, counted(isolated, "host is", "hosts are") + " cut off"),
-                shown_text(impact.at("hostlist")));
+                shown(impact.at("hostlist")));
   if (degraded > 0) {
     text += fmt::format(
         "  {}: {}\n",
         style.paint(Tone::yellow, counted(degraded, "host loses", "hosts lose") + " some adapters"),
-        shown_text(impact.at("degraded_hostlist")));
+        shown(impact.at("degraded_hostlist")));
   }
   size_t hostless = 0;
   for (const Json& adapter : impact.at("lost_adapters"))
@@ -58,7 +56,7 @@ std::string loss_phrase(const Json& loss) {
 std::string uplinks_section(const Json& losses, std::string_view one, std::string_view many,
                             const Style& style) {
   std::map<std::string, std::vector<std::string>> by_loss;
-  for (const Json& loss : losses) by_loss[loss_phrase(loss)].push_back(shown_text(loss.at("name")));
+  for (const Json& loss : losses) by_loss[loss_phrase(loss)].push_back(shown(loss.at("name")));
   std::string text;
   for (const auto& [phrase, names] : by_loss) {
     text += fmt::format("  {} {}: {}\n", counted(names.size(), one, many), phrase,
@@ -75,10 +73,10 @@ std::string single_points_text(const Json& points, const Style& style) {
   for (const Json& point : points) {
     const auto hosts = point.at("hosts").get<size_t>();
     if (!style.full && hosts == 1 && point.at("kind") == "cable") {
-      with_one_cable.push_back(shown_text(point.at("hostlist")));
+      with_one_cable.push_back(shown(point.at("hostlist")));
     } else if (++count <= kMostPointsShown || style.full) {
-      table.add({std::to_string(hosts), shown_text(point.at("kind")), shown_text(point.at("name")),
-                 shown_text(point.at("hostlist"))});
+      table.add({std::to_string(hosts), shown(point.at("kind")), shown(point.at("name")),
+                 shown(point.at("hostlist"))});
     }
   }
   std::string text =
@@ -101,7 +99,7 @@ std::string impact_text(const Json& impact, const Style& style) {
   std::string text;
   if (impact.at("single_points").is_null()) {
     std::vector<std::string> failed;
-    for (const Json& name : impact.at("failed")) failed.push_back(shown_text(name));
+    for (const Json& name : impact.at("failed")) failed.push_back(shown(name));
     text = style.paint(Tone::bold, fmt::format("If {} {}:", listed(failed),
                                                failed.size() == 1 ? "fails" : "fail")) +
            '\n';

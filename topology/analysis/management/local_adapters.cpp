@@ -101,8 +101,8 @@ std::vector<Finding> pcie_findings(const Atlas& atlas, const std::vector<LocalAd
     const double data_gbps = *adapter.current.data_gbps();
     Finding finding{
         .kind = FindingKind::pcie_bottleneck,
-        .text = fmt::format("this host's {} has a PCIe gen{} x{} link, which carries {} ({} before "
-                            "PCIe's own overhead), less than its InfiniBand link's {}",
+        .text = fmt::format("{} in the daemon's host has a PCIe gen{} x{} link, which carries {} "
+                            "({} before PCIe's own overhead), less than its InfiniBand link's {}",
                             adapter.device, *adapter.current.generation, *adapter.current.width,
                             gbps_text(data_gbps), throughput_text(bytes_per_second(data_gbps)),
                             gbps_text(*adapter.link_gbps)),

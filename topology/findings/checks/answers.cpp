@@ -109,7 +109,7 @@ void check_isolation(const Atlas& atlas, const std::vector<const Node*>& unknown
       .severity = Severity::critical,
       .text = fmt::format("this host is cut off from {} of the fabric's {} nodes",
                           std::ranges::count_if(unknown, is_isolated), snapshot.nodes.size()),
-      .remedy = "Check this host's cable and the uplinks of its switch.",
+      .remedy = "Check the cable of the daemon's host, and the uplinks of its switch.",
       .subject = "fabric",
       .since = (*first)->doubt->since};
   if (snapshot.origin) finding.places.push_back(atlas.place(*snapshot.origin));
