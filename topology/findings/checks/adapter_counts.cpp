@@ -74,7 +74,7 @@ class BlindSpots {
 };
 
 void check_sibling_hosts(const Atlas& atlas, const std::vector<const Host*>& hosts,
-                         const BlindSpots& blind_spots, Findings& findings) {
+                         std::optional<BlindSpots>& blind_spots, Findings& findings) {
   std::map<size_t, size_t> counts;
   for (const Host* host : hosts) ++counts[connected_adapters(atlas, *host)];
   const auto usual = usual_count(counts, hosts.size());
@@ -87,7 +87,8 @@ void check_sibling_hosts(const Atlas& atlas, const std::vector<const Host*>& hos
     if (is_whole(host)) sibling = host;
     const size_t adapters = connected_adapters(atlas, *host);
     if (adapters >= *usual) continue;
-    const bool unsure = blind_spots.may_hide(*host, *sibling);
+    if (!blind_spots) blind_spots.emplace(atlas);
+    const bool unsure = blind_spots->may_hide(*host, *sibling);
     Finding finding{
         .kind = FindingKind::missing_adapters,
         .severity = unsure ? Severity::info : Severity::warning,
@@ -117,7 +118,7 @@ size_t connected_adapters(const Atlas& atlas, const Host& host) {
 void check_adapter_counts(const Atlas& atlas, Findings& findings) {
   std::unordered_map<std::string, std::vector<const Host*>> families;
   for (const Host& host : atlas.hosts()) families[family_of(host.name)].push_back(&host);
-  const BlindSpots blind_spots(atlas);
+  std::optional<BlindSpots> blind_spots;  // A healthy fabric never needs them.
   for (const auto& [family, hosts] : families) {
     check_sibling_hosts(atlas, hosts, blind_spots, findings);
   }
