@@ -28,7 +28,7 @@ function sweep() {
  * @param {object} changes
  */
 async function alterStatus(page, changes) {
-  await page.unroute("**/api/v1/status");
+  // The newest route wins. Removing the old one would fail a request that is inside it.
   await page.route("**/api/v1/status", async (route) =>
     route.fulfill({ json: { ...(await site.api("status")), ...changes } }),
   );
@@ -170,7 +170,7 @@ it("shows the map even if the timeline cannot be read", async () => {
     async (page) => {
       await shows(page, "#moment", "Cannot read the history");
       await shows(page, "#panel h2", "The fabric now");
-      await page.unroute("**/api/v1/snapshots?*");
+      await page.route("**/api/v1/snapshots?*", (route) => route.continue());
       await shows(page, "#moment", /^now$/);
     },
     { prepare: (page) => page.route("**/api/v1/snapshots?*", (route) => route.abort()) },

@@ -23,8 +23,6 @@ export class Site {
   /** @type {import("node:child_process").ChildProcess | null} */
   #daemon = null;
   url = "";
-  /** @type {string | null} For this class's own requests. */
-  token = null;
 
   /**
    * @param {string} name
@@ -80,8 +78,7 @@ export class Site {
    * @returns {Promise<any>}
    */
   async api(route, request = {}) {
-    const headers = this.token ? { Authorization: `Bearer ${this.token}` } : undefined;
-    const response = await fetch(`${this.url}/api/v1/${route}`, { headers, ...request });
+    const response = await fetch(`${this.url}/api/v1/${route}`, request);
     if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
     return response.json();
   }
