@@ -62,8 +62,10 @@ class ThreadedAccess final : public FabricAccess {
       if (stopping_) return;
       publish_status();
       // The loop is shared, so that a release that comes after we are gone is merely dropped.
-      deliver(std::move(sweep_report),
-              [this, loop = thread_] { loop->post([this] { sweeper_->release(); }); });
+      deliver(std::move(sweep_report), [this, loop = thread_] {
+        // Twice, so that a port that was just left is closed before the next sweep opens one.
+        loop->post([this] { thread_->post([this] { sweeper_->release(); }); });
+      });
     };
     thread_->post([this, options, hooks = Sweeper::Hooks{begin, report}] {
       if (simulation_) simulation_->start(*thread_);
