@@ -70,7 +70,7 @@ Reply get_events(Call& call) {
   const std::string unknown = compress_hostlist(call.history().unknown_hosts(query.hosts));
   Json head;
   head["unknown_hosts"] = unknown.empty() ? Json() : Json(printable(unknown));
-  if (!style) return page_reply(std::move(head), std::move(*page), event_json);
+  if (!style) return page_reply(head, std::move(*page), event_json);
 
   if (query.range.newest_first) std::ranges::reverse(page->items);
   std::string text = events_text(page->items, *style);
