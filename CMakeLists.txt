@@ -5,6 +5,7 @@ project(ibatlas VERSION 0.1.0 LANGUAGES CXX
 option(IBATLAS_TESTS "Build the tests" ON)
 option(IBATLAS_WERROR "Treat compiler warnings as errors" OFF)
 option(IBATLAS_UNITY "Compile sources in large units, which is several times faster" ON)
+option(IBATLAS_WHOLE_LAYERS "Compile each layer as one unit: least work for a clean build" OFF)
 option(IBATLAS_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 # Most bad pointers fault, or are caught by AddressSanitizer, without this.
 option(IBATLAS_SANITIZE_POINTERS "UBSan checks every pointer too, which doubles build time" OFF)

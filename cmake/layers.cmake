@@ -1,14 +1,15 @@
 # Adds every .cpp file below `folder` to `target`, as unity files. Parsing and instantiating the
 # libraries' templates costs far more than our own code does, so each subfolder of `folder` is one
-# unit, with all that is below it. Names in anonymous namespaces must be unique within a unit.
+# unit, with all that is below it. Names in anonymous namespaces must be unique within a layer.
 function(ibatlas_add_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE group)
-    # A debug build keeps one unit for each folder, so that a change rebuilds less.
-    if(NOT CMAKE_BUILD_TYPE STREQUAL Debug OR IBATLAS_SANITIZE)
+    if(IBATLAS_WHOLE_LAYERS)
+      set(group ${target})
+    elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug) # That keeps a unit for each folder, to rebuild less.
       string(REGEX MATCH "^(storage|[^/]+/[^/]+)" group ${group})
     endif()
     string(MAKE_C_IDENTIFIER ${group} group)
