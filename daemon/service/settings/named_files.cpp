@@ -57,9 +57,9 @@ Result<AccessPolicy> load_access_policy(const Settings& settings, bool loopback)
 }
 
 Result<std::optional<uint64_t>> load_sa_key(const Settings& settings) {
-  constexpr size_t kMaxKeyFileBytes = 4096;
+  constexpr size_t kMaxSaKeyBytes = 4096;
   if (!settings.sa_key_file) return std::nullopt;
-  const Result<std::string> text = read_input(*settings.sa_key_file, kMaxKeyFileBytes);
+  const Result<std::string> text = read_input(*settings.sa_key_file, kMaxSaKeyBytes);
   const Result<uint64_t> key = text ? key_value(trim(*text)) : fail(text.error());
   if (!key) return settings.blame("sa_key_file", key.error());
   return *key;
